@@ -1,0 +1,81 @@
+package capability
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// An Approval asks whether gated capabilities may run: one with its Input, or several for one run of a Program.
+type Approval struct {
+	Caller       Caller
+	Capabilities []*Spec
+	Input        []byte // Valid JSON.
+	Program      string
+}
+
+// Names joins the capabilities' names, for a message.
+func (a Approval) Names() string {
+	names := make([]string, len(a.Capabilities))
+	for i, spec := range a.Capabilities {
+		names[i] = spec.Name
+	}
+	return strings.Join(names, ", ")
+}
+
+// An Approver decides on calls whose contract has NeedsApproval.
+type Approver interface {
+	// Approve returns nil to agree, and an [ApprovalDeniedError] with the way forward to refuse.
+	// Any other error stops the call too.
+	Approve(ctx context.Context, approval Approval) error
+}
+
+// ApproverFunc makes a function an [Approver].
+type ApproverFunc func(ctx context.Context, approval Approval) error
+
+// Approve calls f.
+func (f ApproverFunc) Approve(ctx context.Context, approval Approval) error { return f(ctx, approval) }
+
+// AskCaller is the default policy: it asks the caller's own [Caller.Approver], and refuses if there is none.
+// An app's policy can fall back on it.
+func AskCaller(ctx context.Context, approval Approval) error {
+	if approval.Caller.Approver == nil {
+		return ApprovalDeniedError(approval.Names() + " needs approval, and nobody can be asked here; run it at the command line")
+	}
+	return approval.Caller.Approver.Approve(ctx, approval)
+}
+
+type grantKey struct{}
+
+// ApproveProgram asks once, for the gated capabilities among specs, whether a program may call them.
+// Under the returned context those run without asking again, and every other gated one is denied.
+func (r *Registry) ApproveProgram(ctx context.Context, program string, specs []*Spec) (context.Context, error) {
+	var gated []*Spec
+	for _, spec := range specs {
+		if spec.NeedsApproval && !slices.Contains(gated, spec) {
+			gated = append(gated, spec)
+		}
+	}
+	if gated != nil {
+		if err := r.approver.Approve(ctx, Approval{Caller: CallerFrom(ctx), Capabilities: gated, Program: program}); err != nil {
+			return nil, err
+		}
+	}
+	return context.WithValue(ctx, grantKey{}, gated), nil
+}
+
+func (r *Registry) approve(ctx context.Context, call *Call) error {
+	granted, inProgram := ctx.Value(grantKey{}).([]*Spec)
+	switch {
+	case !call.Spec.NeedsApproval || slices.Contains(granted, call.Spec):
+		return nil
+	case inProgram:
+		return ApprovalDeniedError(fmt.Sprintf("%s needs approval; run the program again with approve: [%[1]q]", call.Spec.Name))
+	}
+	input := call.Input
+	if len(strings.TrimSpace(string(input))) == 0 {
+		input = []byte("{}")
+	}
+	return r.approver.Approve(ctx, Approval{Caller: call.Caller, Capabilities: []*Spec{call.Spec}, Input: input})
+}

@@ -1,0 +1,88 @@
+package capability
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ratstack/ratstack/schema"
+)
+
+// A Request is what a surface has read from its protocol.
+type Request struct {
+	Surface Surface
+	Name    string
+	Input   []byte // JSON, not yet checked. The call path does not keep it.
+	// Oversize means that the surface stopped reading at the size limit.
+	Oversize bool
+}
+
+// A Call is one request on its way to a handler.
+type Call struct {
+	Spec   *Spec
+	Caller Caller
+	Input  []byte // JSON, not yet checked. Copy it to keep it past the call.
+
+	oversize bool
+	registry *Registry
+}
+
+// A Handler is the rest of the call path. It returns JSON, or an [*Error].
+type Handler func(ctx context.Context, call *Call) ([]byte, error)
+
+// Middleware wraps every call on every surface, and is applied once, at start-up.
+// What it returns or panics with is treated as a handler's would be.
+type Middleware func(next Handler) Handler
+
+// Call takes a request down the call path, as the context's caller. It returns the output as JSON, or the failure.
+func (r *Registry) Call(ctx context.Context, request Request) ([]byte, *Error) {
+	caller, spec := CallerOn(ctx, request.Surface), r.Lookup(request.Name)
+	if spec == nil || !spec.On(request.Surface) {
+		return nil, r.Unknown(caller, request.Name)
+	}
+	call := &callContext{ctx, Call{spec, caller, request.Input, request.Oversize, r}}
+	output, err := r.path(call, &call.Call)
+	failure, _ := errors.AsType[*Error](err)
+	return output, failure
+}
+
+// run is the call path inside the middleware.
+func (r *Registry) run(ctx context.Context, call *Call) ([]byte, error) {
+	if !call.Spec.Allows(call.Caller) {
+		return nil, UnauthenticatedError(call.Spec.Name + " is not public, and the caller is anonymous")
+	}
+	if call.oversize || len(call.Input) > r.limits.InputBytes {
+		return nil, TooLargeError(fmt.Sprintf("the input is over the limit of %d bytes", r.limits.InputBytes))
+	}
+	handle, err := r.entries[call.Spec.Name].bind(call.Input, r.limits.Depth)
+	if problems, ok := errors.AsType[schema.Problems](err); ok {
+		return nil, InvalidInputError{problems}
+	} else if err != nil {
+		return nil, TooLargeError("the input " + err.Error())
+	}
+	if err := r.approve(ctx, call); err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return handle(ctx)
+}
+
+// A callContext carries the call and its caller in one allocation.
+type callContext struct {
+	context.Context
+	Call
+}
+
+type callKey struct{}
+
+func (c *callContext) Value(key any) any {
+	switch key {
+	case callerKey{}:
+		return &c.Caller
+	case callKey{}:
+		return &c.Call
+	}
+	return c.Context.Value(key)
+}

@@ -1,0 +1,130 @@
+package capability
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/ratstack/ratstack/internal/nearest"
+)
+
+// Options shape the call path. The zero value works.
+type Options struct {
+	// Middleware runs around every call, the first outermost.
+	Middleware []Middleware
+	// Approver is the policy for gated calls: [AskCaller] by default.
+	Approver Approver
+	Limits   Limits
+	// Logger gets the cause of each Internal failure: slog's default by default.
+	Logger *slog.Logger
+}
+
+// Limits bound every input. Past either, a call is TooLarge.
+type Limits struct {
+	InputBytes int // 8 MiB by default.
+	Depth      int // How deep lists and objects may nest: 256 by default, and at most 5,000.
+}
+
+// The JSON library stops at 10,000 levels, and protocols add a few of their own.
+const deepest = 5000
+
+// A Registry holds an app's capabilities and their call path. It is safe for concurrent use.
+type Registry struct {
+	specs    []*Spec
+	entries  map[string]entry
+	path     Handler
+	approver Approver
+	limits   Limits
+	logger   *slog.Logger
+}
+
+type entry struct {
+	spec *Spec
+	bind binding
+}
+
+// NewRegistry checks the capabilities, and reports every one that cannot work with its name and the fix.
+func NewRegistry(capabilities []Capability, options Options) (*Registry, error) {
+	r := &Registry{
+		entries:  make(map[string]entry, len(capabilities)),
+		approver: options.Approver,
+		limits:   Limits{cmp.Or(options.Limits.InputBytes, 8<<20), cmp.Or(options.Limits.Depth, 256)},
+		logger:   options.Logger,
+	}
+	if r.approver == nil {
+		r.approver = ApproverFunc(AskCaller)
+	}
+	var errs []error
+	if r.limits.InputBytes < 0 || r.limits.Depth < 0 || r.limits.Depth > deepest {
+		errs = append(errs, fmt.Errorf("limits must be above 0, and Depth at most %d", deepest))
+	}
+	tags := map[string]*FailureSpec{}
+	for _, builtin := range builtins() {
+		tags[builtin.Tag] = builtin
+	}
+	for _, capability := range capabilities {
+		if err := r.add(capability, tags); err != nil {
+			errs = append(errs, fmt.Errorf("capability %q: %s", capability.name, strings.ReplaceAll(err.Error(), "\n", "\n  and ")))
+		}
+	}
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	r.path = r.settling(r.run)
+	for _, middleware := range slices.Backward(options.Middleware) {
+		r.path = r.settling(middleware(r.path))
+	}
+	return r, nil
+}
+
+func (r *Registry) add(capability Capability, tags map[string]*FailureSpec) error {
+	if capability.bind == nil {
+		return errors.New("it is empty; make it with Contract.Implement")
+	}
+	spec, bind, err := capability.bind()
+	if err != nil {
+		return err
+	}
+	if _, taken := r.entries[spec.Name]; taken {
+		return errors.New("the name is taken; rename one of the two")
+	}
+	for _, failure := range spec.Failures {
+		if rival := tags[failure.Tag]; rival != nil && rival.goType != failure.goType {
+			return fmt.Errorf("the failures %s and %s share the tag %s; rename one, or give it a FailureTag method", failure.goType, rival.goType, failure.Tag)
+		}
+		tags[failure.Tag] = failure
+	}
+	r.specs, r.entries[spec.Name] = append(r.specs, spec), entry{spec, bind}
+	return nil
+}
+
+// Specs lists every capability, in the order given. The caller must not change the list.
+func (r *Registry) Specs() []*Spec { return r.specs }
+
+// Visible lists the capabilities that a caller may call.
+func (r *Registry) Visible(caller Caller) []*Spec {
+	return slices.DeleteFunc(slices.Clone(r.specs), func(spec *Spec) bool { return !spec.Allows(caller) })
+}
+
+// Lookup finds a capability by name, or returns nil.
+func (r *Registry) Lookup(name string) *Spec { return r.entries[name].spec }
+
+// Limits returns the limits in force.
+func (r *Registry) Limits() Limits { return r.limits }
+
+// Logger returns the app's logger.
+func (r *Registry) Logger() *slog.Logger { return cmp.Or(r.logger, slog.Default()) }
+
+// Unknown returns the failure for a name that the caller's surface lacks, with the nearest that it may call.
+func (r *Registry) Unknown(caller Caller, name string) *Error {
+	var names []string
+	for _, spec := range r.Visible(caller) {
+		if spec.Name != name && (!spec.Meta || caller.Surface != MCP) {
+			names = append(names, spec.Name)
+		}
+	}
+	return Builtin(UnknownCapabilityError(fmt.Sprintf("no capability is named %.64q here%s", name, nearest.Hint(name, names))))
+}
