@@ -1,0 +1,75 @@
+//go:build (linux || darwin || windows) && (amd64 || arm64)
+
+package guest
+
+import (
+	_ "embed"
+	"math"
+
+	"github.com/ratstack/ratstack/sandbox/internal/engine"
+	"github.com/ratstack/ratstack/sandbox/internal/wire"
+)
+
+var (
+	//go:embed prelude.js
+	prelude string
+	//go:embed locale.js
+	locale string
+)
+
+// prepare does all that can be done before the program is known.
+func (g *guest) prepare() (err error) {
+	if g.vm, err = engine.New(func() { g.finish(wire.Frame{Kind: wire.Exhausted}) }); err != nil {
+		return err
+	}
+	install, err := g.vm.Eval("prelude", prelude)
+	if err != nil {
+		return err
+	}
+	if _, err := install.Call(g.natives()); err != nil {
+		return err
+	}
+	return g.rehearse()
+}
+
+// natives returns the object that the prelude calls host. A program cannot reach it.
+func (g *guest) natives() engine.Value {
+	host := g.vm.Object()
+	host.Define("call", g.vm.Function(5, g.callTool))
+	host.Define("names", g.vm.Function(0, g.listNames))
+	host.Define("log", g.vm.Function(2, g.logValues))
+	host.Define("setTimer", g.vm.Function(2, g.setTimer))
+	host.Define("clearTimer", g.vm.Function(1, g.clearTimer))
+	host.Define("locale", g.vm.Function(0, g.loadLocale))
+	host.Define("collate", g.vm.Function(4, g.collate))
+	return host
+}
+
+// rehearse takes the page faults of a typical run while nobody is waiting.
+func (g *guest) rehearse() error {
+	script, _ := compile(g.vm, "const a = await new Promise(r => r(new Error())); return {a: [tools.a.length, `${a}`]}")
+	value, err := g.evaluate(script)
+	if err != nil {
+		return err
+	}
+	data, err := engine.Encoding{Limit: math.MaxInt}.Encode(value)
+	if err != nil {
+		return err
+	}
+	_, err = g.vm.Decode(data)
+	return err
+}
+
+func (g *guest) listNames([]engine.Value) (engine.Value, error) {
+	return g.vm.Decode(g.ask(wire.Frame{Kind: wire.ListNames}).Data)
+}
+
+func (g *guest) loadLocale([]engine.Value) (engine.Value, error) { return g.vm.Eval("locale", locale) }
+
+func (g *guest) collate(args []engine.Value) (engine.Value, error) {
+	order, ok := collate(args[0].String(), args[1].String(), int(args[2].Float()), args[3].Float() == 1)
+	if !ok {
+		return g.vm.Undefined(), nil
+	}
+	return g.vm.Number(float64(order)), nil
+}
