@@ -14,7 +14,7 @@ import (
 // Text in the Latin script sorts as in Unicode's root collation. golang.org/x/text/collate knows
 // every script, but builds its tables at the start of each process, and so of each child.
 const (
-	letterOrder = "\t\n\v\f\r _-–—,;:!¡?¿.'‘’\"“”()[]{}@*/\\&#%`^°©®+<=>|~$£¥€0123456789abcdefghijklmnopqrstuvwxyz"
+	letterOrder = "\t\n\v\f\r _-–—,;:!¡?¿.'\"()[]{}@*/\\&#%`^°©®+<=>|~$£¥€0123456789abcdefghijklmnopqrstuvwxyz"
 	accentOrder = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
 )
 
@@ -32,7 +32,7 @@ func collate(a, b string, levels int, numeric bool) (order int, ok bool) {
 }
 
 func keyOf(text string, numeric bool) (key sortKey, ok bool) {
-	runes := []rune(norm.NFD.String(text))
+	runes := []rune(decompose(text))
 	for i := 0; i < len(runes); i++ {
 		r := runes[i]
 		if accent := strings.IndexRune(accentOrder, r); accent >= 0 {
@@ -55,6 +55,14 @@ func keyOf(text string, numeric bool) (key sortKey, ok bool) {
 		key[2] = append(key[2], cmp.Compare(lower, r))
 	}
 	return key, true
+}
+
+// decompose splits accents from their letters. Curly quotes sort as straight ones with an accent.
+func decompose(text string) string {
+	if strings.ContainsAny(text, "‘’“”") {
+		text = strings.NewReplacer("‘", "'\u0301", "’", "'\u0300", "“", "\"\u0301", "”", "\"\u0300").Replace(text)
+	}
+	return norm.NFD.String(text)
 }
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }

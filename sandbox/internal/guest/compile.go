@@ -21,8 +21,8 @@ type form struct {
 var (
 	// asScript may await, and gives its last expression, but may not return.
 	asScript = form{goal: engine.AsyncScript}
-	// asBody may await and return.
-	asBody = form{before: "(async function () {", after: "\n})()", goal: engine.Script}
+	// asBody may await and return. The brackets keep a stray "});" from ending it and starting a statement.
+	asBody = form{before: "[async function () {", after: "\n}()][0]", goal: engine.Script}
 	// asModule may export. It is made to export its main too.
 	asModule = form{after: "\n;export const $main = () => main", goal: engine.Module}
 	// asExpression is an object or a nameless function, which cannot start a statement.
@@ -140,7 +140,8 @@ func unfence(code string) string {
 		if language, _, found := strings.Cut(inside, "\n"); found && !strings.ContainsAny(language, "(;") {
 			inside = inside[len(language):]
 		}
-		return code[:strings.Index(code, fence)] + inside
+		blankLines, _, _ := strings.Cut(code, fence)
+		return blankLines + inside
 	}
 	return code
 }

@@ -18,14 +18,44 @@ func (g *guest) evaluate(p program) (engine.Value, error) {
 	case p.form == asModule:
 		return g.moduleResult(p)
 	}
-	last, err := g.await(outcome.Get("value"))
-	switch {
-	case err != nil:
-		return last, err
-	case last.IsFunction():
+	return g.scriptResult(p, outcome.Get("value"))
+}
+
+// scriptResult starts from the value of the expression that ran last. Declarations and blocks may
+// follow that one, and then it is no result, unless it is a promise, as in main(); function main() {}.
+func (g *guest) scriptResult(p program, last engine.Value) (engine.Value, error) {
+	if !last.IsUndefined() && !last.IsPromise() && !g.endsInExpression(p) {
+		last = g.vm.Undefined()
+	}
+	if last.IsFunction() {
 		return g.awaited(last.Call())
 	}
+	last, err := g.await(last)
+	if err != nil {
+		return last, err
+	}
 	return g.callIfUnused(p, g.entryPoint(p), last)
+}
+
+// endsInExpression asks the engine whether p, cut before its closing semicolon, could go on with a comma.
+func (g *guest) endsInExpression(p program) bool {
+	if p.form == asExpression {
+		return true
+	}
+	// Comments after the closing semicolon may hold a few more.
+	const tries = 16
+	for end, try := len(p.source), 0; end >= 0 && try < tries; try++ {
+		rest := strings.TrimLeft(p.source[end:], "; \t\r\n")
+		if g.onlyComments(rest) && compiles(g.vm, asScript, p.source[:end]+"\n, 0") {
+			return true
+		}
+		end = strings.LastIndexByte(p.source[:end], ';')
+	}
+	return false
+}
+
+func (g *guest) onlyComments(source string) bool {
+	return compiles(g.vm, form{before: "switch (0) {", after: "\n}"}, source)
 }
 
 func (g *guest) awaited(v engine.Value, err error) (engine.Value, error) {
@@ -87,8 +117,7 @@ func candidates(source string) []string {
 // isAllOf reports whether p holds nothing but the function and comments.
 func (g *guest) isAllOf(p program, function engine.Value) bool {
 	before, after, found := strings.Cut(p.source, function.Source())
-	onlyComments := form{before: "switch (0) {", after: "\n}"}
-	return found && compiles(g.vm, onlyComments, before+strings.TrimPrefix(after, ";"))
+	return found && g.onlyComments(before+strings.TrimPrefix(after, ";"))
 }
 
 // callIfUnused calls e unless the program may have done so itself. If that gives nothing, the result is otherwise.

@@ -24,6 +24,10 @@ func (g *guest) explain(exception engine.Value) wire.Frame {
 		}
 	}
 	message := describe(exception, maxMessage)
+	// The engine builds long strings lazily, so it meets its cap on length before the one on memory.
+	if message == "InternalError: string too long" {
+		return wire.Frame{Kind: wire.Exhausted}
+	}
 	if !exception.IsError() {
 		message = "Uncaught " + message
 	}
