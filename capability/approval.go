@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
 // An Approval asks whether gated capabilities may run: one with its Input, or several for one run of a Program.
@@ -73,9 +75,5 @@ func (r *Registry) approve(ctx context.Context, call *Call) error {
 	case inProgram:
 		return ApprovalDeniedError(fmt.Sprintf("%s needs approval; run the program again with approve: [%[1]q]", call.Spec.Name))
 	}
-	input := call.Input
-	if len(strings.TrimSpace(string(input))) == 0 {
-		input = []byte("{}")
-	}
-	return r.approver.Approve(ctx, Approval{Caller: call.Caller, Capabilities: []*Spec{call.Spec}, Input: input})
+	return r.approver.Approve(ctx, Approval{Caller: call.Caller, Capabilities: []*Spec{call.Spec}, Input: rawjson.OrEmptyObject(call.Input)})
 }

@@ -19,12 +19,18 @@ type Request struct {
 
 // A Call is one request on its way to a handler.
 type Call struct {
-	Spec   *Spec
-	Caller Caller
-	Input  []byte // JSON, not yet checked. Copy it to keep it past the call.
+	Spec     *Spec
+	Caller   Caller
+	Input    []byte // JSON, not yet checked. Copy it to keep it past the call.
+	Registry *Registry
 
 	oversize bool
-	registry *Registry
+}
+
+// CallFrom returns the call that a handler's context belongs to, or nil for any other context.
+func CallFrom(ctx context.Context) *Call {
+	call, _ := ctx.Value(callKey{}).(*Call)
+	return call
 }
 
 // A Handler is the rest of the call path. It returns JSON, or an [*Error].
@@ -40,7 +46,7 @@ func (r *Registry) Call(ctx context.Context, request Request) ([]byte, *Error) {
 	if spec == nil || !spec.On(request.Surface) {
 		return nil, r.Unknown(caller, request.Name)
 	}
-	call := &callContext{ctx, Call{spec, caller, request.Input, request.Oversize, r}}
+	call := &callContext{ctx, Call{spec, caller, request.Input, r, request.Oversize}}
 	output, err := r.path(call, &call.Call)
 	failure, _ := errors.AsType[*Error](err)
 	return output, failure

@@ -94,7 +94,7 @@ func (c Contract[In, Out]) Implement(handler func(context.Context, In) (Out, err
 
 // Meta marks a capability that works on the catalog itself, as code mode's do. It is no tool of
 // plain MCP or of a program. If describe is not nil, it gives the description that a caller sees.
-func (c Capability) Meta(describe func(Caller) string) Capability {
+func (c Capability) Meta(describe func(*Registry, Caller) string) Capability {
 	return Capability{c.name, func() (*Spec, binding, error) {
 		spec, bound, err := c.bind()
 		if err == nil {

@@ -79,6 +79,9 @@ func Fails[T error](code Code) Failure {
 			return nil, fmt.Errorf("failure %s: %w", t, err)
 		}
 		spec := &FailureSpec{Tag: tagOf(t), Code: code, Data: data.schema, goType: t}
+		if !isTag(spec.Tag) {
+			return nil, fmt.Errorf("failure %s: the tag %q may have only ASCII letters, digits and _.-; give it a FailureTag method", t, spec.Tag)
+		}
 		spec.encode = func(err error) (*Error, error) {
 			failure, ok := as[T](err)
 			if !ok {
@@ -108,6 +111,10 @@ func tagOf(t reflect.Type) string {
 		return strings.TrimSuffix(t.Name(), "Error")
 	}
 	return naming.Type(t)
+}
+
+func isTag(tag string) bool {
+	return strings.Trim(strings.ToLower(tag), "abcdefghijklmnopqrstuvwxyz0123456789_.-") == ""
 }
 
 // as is one step of errors.As that also takes a pointer for a value, and a value for a pointer.

@@ -25,12 +25,12 @@ func (r *Registry) Invoke(ctx context.Context, name string, input []byte) ([]byt
 // Call calls the contract from inside a handler, given the handler's context.
 // It takes the whole call path again, as the same caller on the same surface.
 func (c Contract[In, Out]) Call(ctx context.Context, in In) (Out, error) {
-	call, ok := ctx.Value(callKey{}).(*Call)
-	if !ok {
+	call := CallFrom(ctx)
+	if call == nil {
 		var none Out
 		return none, fmt.Errorf("%s.Call needs a handler's context; elsewhere, use CallVia", c.Name)
 	}
-	return c.CallVia(ctx, call.registry, in)
+	return c.CallVia(ctx, call.Registry, in)
 }
 
 // CallVia calls the contract through a client or a registry. A failure is an [*Error], in which

@@ -112,6 +112,14 @@ func (r *Registry) Visible(caller Caller) []*Spec {
 // Lookup finds a capability by name, or returns nil.
 func (r *Registry) Lookup(name string) *Spec { return r.entries[name].spec }
 
+// Describe returns a capability's description as this caller should see it.
+func (r *Registry) Describe(spec *Spec, caller Caller) string {
+	if spec.describe != nil {
+		return spec.describe(r, caller)
+	}
+	return spec.Description
+}
+
 // Limits returns the limits in force.
 func (r *Registry) Limits() Limits { return r.limits }
 

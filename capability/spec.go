@@ -31,21 +31,13 @@ type Spec struct {
 	Render   func(output []byte) (string, error) // Nil without a renderer.
 	Meta     bool                                // See [Capability.Meta].
 
-	describe func(Caller) string
+	describe func(*Registry, Caller) string
 }
 
 // Summary is the description's first line.
 func (s *Spec) Summary() string {
 	summary, _, _ := strings.Cut(strings.TrimSpace(s.Description), "\n")
 	return summary
-}
-
-// DescriptionFor is the description as this caller should see it.
-func (s *Spec) DescriptionFor(caller Caller) string {
-	if s.describe != nil {
-		return s.describe(caller)
-	}
-	return s.Description
 }
 
 // On reports whether the capability is offered on a surface. Go code that is on none has every one.

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"math"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
 // An Input is the schema of a T that callers send.
@@ -26,8 +27,8 @@ func InputOf[T any]() (Input[T], error) {
 // Decode validates data and returns its value, with defaults. For a struct, no data and null
 // both count as {}. The error is [Problems] or a [TooDeepError]. The value shares no memory with data.
 func (in Input[T]) Decode(data []byte, maxDepth int) (T, error) {
-	if content := bytes.Trim(data, whitespace); in.form == formStruct && (len(content) == 0 || string(content) == "null") {
-		data = []byte("{}")
+	if in.form == formStruct {
+		data = rawjson.OrEmptyObject(data)
 	}
 	var value T
 	w := newWalker(data, maxDepth)
@@ -67,15 +68,13 @@ func OutputOf[T any]() (Output[T], error) {
 		return Output[T]{}, err
 	}
 	out := Output[T]{Schema: s, options: json.Deterministic(true)}
-	out.checked = s.Reaches(func(s *Schema) bool {
-		return s.form == formFloat || s.form == formCustom && s.Kind() != Any ||
-			slices.ContainsFunc(s.constraints, func(c constraint) bool { return c.holds != nil })
-	})
-	// Custom marshalers cost the library a look-up for each value, so only types that need them get them.
-	if s.Reaches(func(s *Schema) bool {
-		return s.form == formAny || s.form == formCustom || s.goType == reflect.TypeFor[time.Duration]()
-	}) {
-		out.options = options()
+	for part := range s.All() {
+		out.checked = out.checked || part.form == formFloat || part.form == formCustom && part.Kind() != Any ||
+			slices.ContainsFunc(part.constraints, func(c constraint) bool { return c.holds != nil })
+		// Custom marshalers cost the library a look-up for each value, so only types that may need them get them.
+		if part.form == formAny || part.form == formCustom || part.goType == reflect.TypeFor[time.Duration]() {
+			out.options = options()
+		}
 	}
 	return out, nil
 }

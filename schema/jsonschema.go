@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 
@@ -24,14 +23,6 @@ func (s *Schema) JSON() jsontext.Value {
 		root.Add("$defs", definitions)
 	}
 	return root.JSON()
-}
-
-// Within returns the schema of an object whose one field, name, is s.
-func (s *Schema) Within(name string) *Schema {
-	return &Schema{shape: &shape{
-		form: formStruct, goType: reflect.TypeFor[struct{}](), output: s.output,
-		fields: []*Field{{Name: name, Required: true, Schema: s}}, byName: map[string]int{name: 0},
-	}}
 }
 
 // Components writes many JSON Schemas that share their named structs, as an OpenAPI document does.

@@ -6,8 +6,10 @@
 package schema
 
 import (
+	"iter"
 	"reflect"
 	"regexp"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -147,6 +149,11 @@ func (s *Schema) Field(name string) *Field {
 	return nil
 }
 
+// HasRequired reports whether a struct has a required field.
+func (s *Schema) HasRequired() bool {
+	return slices.ContainsFunc(s.Fields(), func(f *Field) bool { return f.Required })
+}
+
 // Elem describes a list's items or a map's values, and is otherwise nil.
 func (s *Schema) Elem() *Schema { return s.core().elem }
 
@@ -181,24 +188,22 @@ func (s *Schema) Rules() []string {
 	return rules
 }
 
-// Reaches reports whether match holds for this schema or for any inside it.
-func (s *Schema) Reaches(match func(*Schema) bool) bool {
-	seen := map[*Schema]bool{}
-	var visit func(*Schema) bool
-	visit = func(s *Schema) bool {
-		if s == nil || seen[s] {
-			return false
-		}
-		seen[s] = true
-		if match(s) || visit(s.elem) || visit(s.key) {
-			return true
-		}
-		for _, f := range s.fields {
-			if visit(f.Schema) {
-				return true
+// All yields this schema and every one inside it, each once.
+func (s *Schema) All() iter.Seq[*Schema] {
+	return func(yield func(*Schema) bool) {
+		seen := map[*Schema]bool{nil: true}
+		for queue := []*Schema{s}; len(queue) > 0; queue = queue[1:] {
+			next := queue[0]
+			if seen[next] {
+				continue
+			}
+			if seen[next] = true; !yield(next) {
+				return
+			}
+			queue = append(queue, next.elem, next.key)
+			for _, f := range next.fields {
+				queue = append(queue, f.Schema)
 			}
 		}
-		return false
 	}
-	return visit(s)
 }

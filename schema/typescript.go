@@ -16,6 +16,7 @@ import (
 type TypeScript struct {
 	*names
 	namespace string
+	brief     bool
 }
 
 // TypeScriptOptions choose what gets a name. By default only a recursive type does.
@@ -38,6 +39,11 @@ func NewTypeScript(options TypeScriptOptions) *TypeScript {
 func (t *TypeScript) Type(s *Schema, indent string) string {
 	t.findRecursion(s, map[*shape]bool{})
 	return strings.Join(t.use(s, indent), " | ")
+}
+
+// Brief is [TypeScript.Type] on one line and with no comments, for use inside a comment.
+func (t *TypeScript) Brief(s *Schema) string {
+	return (&TypeScript{t.names, t.namespace, true}).Type(s, "")
 }
 
 // Definitions returns a `type Name = …;` for each type referred to so far.
@@ -118,7 +124,10 @@ func (t *TypeScript) object(s *Schema, indent string) string {
 	inner := indent + "  "
 	var members []string
 	for _, f := range s.fields {
-		member := tssyntax.Comment(f.Schema.remarks(), inner) + tssyntax.Key(f.Name)
+		member := tssyntax.Key(f.Name)
+		if !t.brief {
+			member = tssyntax.Comment(f.Schema.remarks(), inner) + member
+		}
 		if !f.Required {
 			member += "?"
 		}
@@ -133,7 +142,7 @@ func (t *TypeScript) object(s *Schema, indent string) string {
 		return "{}"
 	case members == nil:
 		return "{ [key: string]: never }"
-	case len(line) <= 80 && !strings.Contains(line, "\n"):
+	case t.brief || len(line) <= 80 && !strings.Contains(line, "\n"):
 		return "{ " + line + " }"
 	}
 	return "{\n" + inner + strings.Join(members, ";\n"+inner) + ";\n" + indent + "}"

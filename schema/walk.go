@@ -10,8 +10,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
 // A walker validates JSON and fills a Go value in one pass over the tokens.
@@ -42,9 +43,6 @@ type step struct {
 var (
 	walkers = sync.Pool{New: func() any { return new(walker) }}
 
-	// The walk finds these mistakes itself, so that it can go on and report the rest.
-	tolerant = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
 	errEnough   = errors.New("enough problems")
 	errTrailing = errors.New("more follows the value")
 )
@@ -52,7 +50,7 @@ var (
 func newWalker(data []byte, maxDepth int) *walker {
 	w := walkers.Get().(*walker)
 	w.data, w.source, w.maxDepth = data, *bytes.NewBuffer(data), maxDepth
-	w.tokens.Reset(&w.source, tolerant)
+	w.tokens.Reset(&w.source, rawjson.Tolerant) // The walk finds those mistakes itself, so that it can report the rest too.
 	return w
 }
 
@@ -93,8 +91,8 @@ func (w *walker) malformation() string {
 		return "it ends too soon"
 	case errors.Is(w.err, errTrailing):
 		return errTrailing.Error()
-	case bytes.HasPrefix(w.data, []byte("\ufeff")):
-		return "it starts with a byte-order mark"
+	case bytes.HasPrefix(w.data, []byte("\xff\xfe")) || bytes.HasPrefix(w.data, []byte("\xfe\xff")):
+		return "it is UTF-16, and must be UTF-8"
 	}
 	before := w.data[:offset]
 	line := bytes.Count(before, []byte("\n")) + 1

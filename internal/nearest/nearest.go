@@ -2,7 +2,6 @@
 package nearest
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,20 +11,23 @@ import (
 const compared = 64
 
 // Names returns the n candidates nearest to name, nearest first.
-func Names(name string, candidates []string, n int) []string {
-	typed := fold(name)
-	distances := make(map[string]int, len(candidates))
+func Names(name string, candidates []string, n int) (names []string) {
+	var distances []int
+	typed, other := fold(nil, name), []rune(nil)
 	for _, candidate := range candidates {
-		distances[candidate] = distance(typed, fold(candidate))
+		other = fold(other[:0], candidate)
+		d := distance(typed, other)
+		if i, _ := slices.BinarySearch(distances, d+1); i < n {
+			kept := min(n, len(names)+1)
+			names, distances = slices.Insert(names, i, candidate)[:kept], slices.Insert(distances, i, d)[:kept]
+		}
 	}
-	sorted := slices.Clone(candidates)
-	slices.SortStableFunc(sorted, func(a, b string) int { return cmp.Compare(distances[a], distances[b]) })
-	return sorted[:min(n, len(sorted))]
+	return names
 }
 
 // Alike reports whether a is probably a slip for b.
 func Alike(a, b string) bool {
-	x, y := fold(a), fold(b)
+	x, y := fold(nil, a), fold(nil, b)
 	return distance(x, y) <= max(1, len(y)/3)
 }
 
@@ -42,9 +44,8 @@ func Hint(name string, candidates []string) string {
 	return `; the nearest are "` + strings.Join(names, `", "`) + `"`
 }
 
-// fold drops what naming styles disagree on: letter case, dashes and underscores.
-func fold(name string) []rune {
-	var runes []rune
+// fold appends name without what naming styles disagree on: letter case, dashes and underscores.
+func fold(runes []rune, name string) []rune {
 	for _, r := range name[:min(len(name), compared)] {
 		if r != '-' && r != '_' {
 			runes = append(runes, unicode.ToLower(r))

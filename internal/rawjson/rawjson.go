@@ -10,14 +10,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// NewDecoder reads data in place, leaving duplicate keys and invalid UTF-8 to its caller.
-func NewDecoder(data []byte) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
+// WellFormed reports whether data is one JSON value, duplicate keys and invalid UTF-8 aside.
+func WellFormed(data []byte) bool { return jsontext.Value(data).IsValid(Tolerant) }
 
-// WellFormed reports whether data is one JSON value, as [NewDecoder] sees it.
-func WellFormed(data []byte) bool {
-	return jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// OrEmptyObject returns data without a byte-order mark, or {} if it is blank or null.
+func OrEmptyObject(data []byte) []byte {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if content := bytes.Trim(data, " \t\r\n"); len(content) == 0 || string(content) == "null" {
+		return []byte("{}")
+	}
+	return data
 }
 
 // String quotes text. Invalid UTF-8 stays invalid, where replacing it would change data silently.
@@ -132,15 +134,13 @@ func (o Object) JSON() jsontext.Value {
 func (o Object) MarshalJSON() ([]byte, error) { return o.JSON(), nil }
 
 // children returns the values directly inside an array or object, as slices of it.
-func children(container jsontext.Value) []jsontext.Value {
-	tokens := NewDecoder(container)
-	_, err := tokens.ReadToken()
-	var values []jsontext.Value
-	for err == nil && tokens.PeekKind() != ']' && tokens.PeekKind() != '}' {
-		var value jsontext.Value
-		if value, err = tokens.ReadValue(); err == nil {
-			end := int(tokens.InputOffset())
-			values = append(values, container[end-len(value):end:end])
+func children(container jsontext.Value) (values []jsontext.Value) {
+	s := NewScanner(container)
+	defer s.Release()
+	_, s.err = s.tokens.ReadToken()
+	for s.more() {
+		if value := s.Value(); value != nil {
+			values = append(values, value)
 		}
 	}
 	return values

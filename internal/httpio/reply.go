@@ -1,0 +1,70 @@
+package httpio
+
+import (
+	"cmp"
+	"net/http"
+	"strconv"
+
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/rawjson"
+)
+
+// The types of reply.
+const (
+	JSON    = "application/json"
+	Problem = "application/problem+json"
+	HTML    = "text/html; charset=utf-8"
+)
+
+// Write sends a whole reply.
+func Write(w http.ResponseWriter, status int, contentType string, body []byte) {
+	values := []string{contentType, strconv.Itoa(len(body))}
+	header := w.Header()
+	header["Content-Type"], header["Content-Length"] = values[:1:1], values[1:]
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // A client that has gone leaves nobody to tell.
+}
+
+// WriteFailure sends a failure under its code's status.
+func WriteFailure(w http.ResponseWriter, failure *capability.Error) {
+	WriteProblem(w, failure.Code.HTTPStatus(), failure)
+}
+
+// WriteProblem sends a failure as RFC 9457 has it.
+func WriteProblem(w http.ResponseWriter, status int, failure *capability.Error) {
+	SetFailureHeaders(w.Header(), failure)
+	problem := rawjson.Members(failure.JSON())
+	problem.AddText("title", StatusText(status))
+	problem.Add("status", []byte(strconv.Itoa(status)))
+	problem.AddText("detail", failure.Message)
+	Write(w, status, Problem, problem.JSON())
+}
+
+// SetFailureHeaders adds the headers that HTTP defines for a failure's status.
+func SetFailureHeaders(header http.Header, failure *capability.Error) {
+	switch failure.Code {
+	case capability.Unauthenticated:
+		header.Set("WWW-Authenticate", cmp.Or(header.Get("WWW-Authenticate"), "Bearer"))
+	case capability.RateLimited:
+		if seconds := rawjson.Members(failure.Data).Get("retryAfterSeconds"); seconds.Kind() == '0' {
+			header.Set("Retry-After", string(seconds))
+		}
+	default:
+	}
+}
+
+// StatusText knows 499 too.
+func StatusText(status int) string { return cmp.Or(http.StatusText(status), "Client Closed Request") }
+
+// UnreadableBody is the failure for a body that broke off.
+func UnreadableBody() *capability.Error {
+	return capability.Builtin(capability.InvalidAt("", "has a body that could not be read to its end"))
+}
+
+// RefuseType answers a request whose body is not declared as JSON.
+func RefuseType(w http.ResponseWriter, r *http.Request) {
+	Refusing(w, r, func(w http.ResponseWriter) {
+		failure := capability.InvalidAt("", "must be sent uncompressed, with Content-Type: application/json")
+		WriteProblem(w, http.StatusUnsupportedMediaType, capability.Builtin(failure))
+	})
+}

@@ -1,0 +1,112 @@
+// Package render writes outputs as text for a person, safe to print on a terminal.
+package render
+
+import (
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/rawjson"
+)
+
+// Output uses the capability's renderer, and [Value] where there is none or it cannot read the output.
+func Output(spec *capability.Spec, output []byte) string {
+	if spec.Render != nil {
+		if text, err := spec.Render(output); err == nil {
+			return Text(strings.TrimSuffix(text, "\n"))
+		}
+	}
+	if string(output) == "{}" {
+		return ""
+	}
+	return Value(output)
+}
+
+// Value writes any JSON: an object as aligned names and values, and a list as lines or a table.
+func Value(value jsontext.Value) string { return strings.Join(lines(value), "\n") }
+
+func lines(value jsontext.Value) []string {
+	switch {
+	case string(value) == "{}" || string(value) == "[]":
+		return []string{"(none)"}
+	case value.Kind() == '{':
+		return objectLines(rawjson.Members(value))
+	case value.Kind() == '[':
+		return listLines(rawjson.Items(value))
+	}
+	return strings.Split(Text(strings.TrimSuffix(rawjson.Text(value), "\n")), "\n")
+}
+
+func objectLines(members rawjson.Object) (all []string) {
+	const widestAligned = 24
+	width := 0
+	for _, member := range members {
+		width = max(width, min(utf8.RuneCountInString(member.Name()), widestAligned))
+	}
+	for _, member := range members {
+		label, body := Line(member.Name())+":", lines(member.Value)
+		if len(body) == 1 && !hasEntries(member.Value) {
+			padding := strings.Repeat(" ", max(1, width+2-utf8.RuneCountInString(label)))
+			all = append(all, strings.TrimRight(label+padding+body[0], " "))
+		} else {
+			all = append(append(all, label), indent("  ", "  ", body)...)
+		}
+	}
+	return all
+}
+
+func listLines(items []jsontext.Value) (all []string) {
+	if table := tableLines(items); table != nil {
+		return table
+	}
+	for _, item := range items {
+		if body := lines(item); len(body) == 1 && !hasEntries(item) {
+			all = append(all, body[0])
+		} else {
+			all = append(all, indent("- ", "  ", body)...)
+		}
+	}
+	return all
+}
+
+// tableLines is nil unless the items are objects with the same keys and short, plain values.
+func tableLines(items []jsontext.Value) []string {
+	const widestRow = 160
+	var table strings.Builder
+	columns := tabwriter.NewWriter(&table, 0, 0, 2, ' ', 0)
+	var header []string
+	for _, item := range items {
+		var names, cells []string
+		for _, member := range rawjson.Members(item) {
+			if hasEntries(member.Value) || strings.Contains(rawjson.Text(member.Value), "\n") {
+				return nil
+			}
+			names, cells = append(names, Line(member.Name())), append(cells, Line(lines(member.Value)[0]))
+		}
+		row := strings.Join(cells, "\t")
+		if header == nil {
+			header, row = names, strings.Join(names, "\t")+"\n"+row
+		}
+		if names == nil || !slices.Equal(names, header) || len(row) > widestRow {
+			return nil
+		}
+		_, _ = columns.Write([]byte(row + "\n")) // A strings.Builder cannot fail.
+	}
+	_ = columns.Flush()
+	return strings.Split(strings.TrimSuffix(table.String(), "\n"), "\n")
+}
+
+func hasEntries(value jsontext.Value) bool {
+	return (value.Kind() == '{' || value.Kind() == '[') && len(value) > len("{}")
+}
+
+func indent(first, rest string, lines []string) []string {
+	for i, line := range lines {
+		lines[i], first = first+line, rest
+	}
+	return lines
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/naming"
+	"github.com/ratstack/ratstack/internal/nearest"
+	"github.com/ratstack/ratstack/internal/textinput"
+	"github.com/ratstack/ratstack/schema"
+)
+
+// The flags that every capability has. A field of one of these names gets no flag.
+const (
+	jsonFlag  = "json"
+	inputFlag = "input"
+	yesFlag   = "yes"
+	helpFlag  = "help"
+
+	jsonUsage = "print the output, or the failure, as JSON"
+)
+
+// A fieldFlag is one field of the input. It takes any text, and leaves judging it to the call path.
+type fieldFlag struct {
+	textinput.Param
+	name   string // "" for a field that only --input can set.
+	isArg  bool
+	values *textinput.Values
+}
+
+func (f *fieldFlag) String() string { return "" }
+
+func (f *fieldFlag) Set(text string) error {
+	f.values.Add(f.Param, text)
+	return nil
+}
+
+func (f *fieldFlag) Type() string {
+	s := f.Schema
+	if s.Kind() == schema.Array {
+		s = s.Elem()
+	}
+	switch s.Kind() {
+	case schema.Any, schema.Array, schema.Object:
+		return "json"
+	case schema.Boolean:
+		if s == f.Schema {
+			return "bool" // Under this name, the help shows no value.
+		}
+	default:
+	}
+	return string(s.Kind())
+}
+
+// prepare defines the flags, once.
+func (c *command) prepare() {
+	if c.flags != nil {
+		return
+	}
+	c.ResetFlags() // Cobra has brought down the parents' flags, which ours must be able to shadow.
+	set := c.Flags()
+	set.SortFlags = false
+	c.flags = fieldFlags(c.spec, &c.values)
+	for _, f := range c.flags {
+		if f.name != "" {
+			flag := set.VarPF(f, f.name, "", f.usage())
+			flag.Hidden = f.Opened || f.isArg
+			if f.Schema.Kind() == schema.Boolean {
+				flag.NoOptDefVal = "true"
+			}
+		}
+	}
+	set.StringVar(&c.inputPath, inputFlag, "", "read the input as JSON from this `file`, or - for stdin; flags override it")
+	set.BoolVar(&c.json, jsonFlag, false, jsonUsage)
+	set.BoolVar(&c.yes, yesFlag, false, "approve without being asked")
+	set.Lookup(yesFlag).Hidden = !c.spec.NeedsApproval && (!c.spec.Meta || c.spec.ReadOnly)
+	c.InitDefaultHelpFlag()
+}
+
+func fieldFlags(spec *capability.Spec, values *textinput.Values) []*fieldFlag {
+	flags := []*fieldFlag{}
+	taken := map[string]bool{jsonFlag: true, inputFlag: true, yesFlag: true, helpFlag: true}
+	for _, param := range textinput.Params(spec.Input) {
+		f := &fieldFlag{Param: param, values: values}
+		f.isArg = len(param.Path) == 1 && slices.Contains(spec.Command.Args, param.Path[0])
+		if name := flagName(param); !taken[name] {
+			f.name, taken[name] = name, true
+		}
+		flags = append(flags, f)
+	}
+	return flags
+}
+
+// flagName is "" for a field whose name a flag cannot carry.
+func flagName(param textinput.Param) string {
+	words := make([]string, len(param.Path))
+	for i, name := range param.Path {
+		words[i] = naming.Kebab(name)
+	}
+	name := strings.Join(words, ".")
+	if strings.HasPrefix(name, "-") || strings.ContainsFunc(name, func(r rune) bool { return r == '=' || unicode.IsSpace(r) }) {
+		return ""
+	}
+	return name
+}
+
+func (c *command) flagNamed(name string) *fieldFlag {
+	if i := slices.IndexFunc(c.flags, func(f *fieldFlag) bool { return f.name == name }); i >= 0 {
+		return c.flags[i]
+	}
+	return nil
+}
+
+// argAt returns the field that takes the positional argument at index i, or nil.
+func (c *command) argAt(i int) *fieldFlag {
+	names := c.spec.Command.Args
+	for _, f := range c.flags {
+		if f.isArg && f.Path[0] == names[min(i, len(names)-1)] && (i < len(names) || f.Schema.Kind() == schema.Array) {
+			return f
+		}
+	}
+	return nil
+}
+
+func (c *command) parse(_ *cobra.Command, args []string) error {
+	c.prepare()
+	c.values = textinput.Values{}
+	flags, positional := c.split(args)
+	if err := c.Flags().Parse(flags); err != nil {
+		return usageError(c.Command, args, c.withHint(err))
+	}
+	if help, _ := c.Flags().GetBool(helpFlag); help {
+		return pflag.ErrHelp
+	}
+	for i, text := range positional {
+		f := c.argAt(i)
+		if f == nil {
+			return usageError(c.Command, args, fmt.Errorf("too many arguments: it takes %d, and got %d", len(c.spec.Command.Args), len(positional)))
+		}
+		c.values.Add(f.Param, text)
+	}
+	return nil
+}
+
+// split separates flags, with their values, from positional arguments.
+func (c *command) split(args []string) (flags, positional []string) {
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			return flags, append(positional, args[i+1:]...)
+		case len(arg) < 2 || arg[0] != '-' || strings.ContainsRune("0123456789.", rune(arg[1])):
+			positional = append(positional, arg)
+		case c.wantsValue(arg) && i+1 < len(args):
+			flags = append(flags, arg, args[i+1])
+			i++
+		default:
+			flags = append(flags, arg)
+		}
+	}
+	return flags, positional
+}
+
+// wantsValue reports whether arg is a flag that takes the next argument.
+func (c *command) wantsValue(arg string) bool {
+	var flag *pflag.Flag
+	if name, long := strings.CutPrefix(arg, "--"); long {
+		flag = c.Flags().Lookup(name)
+	} else if len(arg) == 2 && arg[0] == '-' {
+		flag = c.Flags().ShorthandLookup(arg[1:])
+	}
+	return flag != nil && flag.NoOptDefVal == ""
+}
+
+func (c *command) withHint(err error) error {
+	name, unknown := strings.CutPrefix(err.Error(), "unknown flag: ")
+	if !unknown {
+		return err
+	}
+	var names []string
+	c.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return fmt.Errorf("%w%s", err, nearest.Hint(name, names))
+}

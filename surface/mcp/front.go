@@ -1,0 +1,142 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/catalog"
+	"github.com/ratstack/ratstack/internal/rawjson"
+)
+
+const (
+	// sessionless is the revision in which each request carries its version, and no handshake comes first.
+	sessionless = "2026-07-28"
+	// envelopeBytes is what a message may have beside its arguments.
+	envelopeBytes = 64 << 10
+)
+
+// A plainCall is a tools/call that the SDK would pass to a tool as it is.
+type plainCall struct {
+	id            jsontext.Value
+	spec          *capability.Spec
+	arguments     jsontext.Value
+	progressToken jsontext.Value
+	sessionless   bool
+	oversize      bool // Its arguments were dropped.
+}
+
+// parse returns nil for any other message, and for one with anything unusual about it.
+func (t *toolset) parse(message []byte) *plainCall {
+	var call plainCall
+	var version, method, name jsontext.Value
+	s := rawjson.NewScanner(message)
+	defer s.Release()
+	once := func(into *jsontext.Value) bool {
+		first := *into == nil
+		*into = s.Value()
+		return first
+	}
+	var meta jsontext.Value
+	hasParams := false
+	params := func(key []byte) bool {
+		switch string(key) {
+		case `"name"`:
+			return once(&name)
+		case `"arguments"`:
+			return once(&call.arguments)
+		case `"_meta"`:
+			return once(&meta)
+		}
+		return false
+	}
+	ok := s.Object(func(key []byte) bool {
+		switch string(key) {
+		case `"jsonrpc"`:
+			return once(&version)
+		case `"id"`:
+			return once(&call.id)
+		case `"method"`:
+			return once(&method) && string(method) == `"tools/call"`
+		case `"params"`:
+			first := !hasParams
+			hasParams = true
+			return first && s.Object(params)
+		}
+		return false
+	})
+	if !ok || !s.AtEnd() || string(version) != `"2.0"` || method == nil || !isPlainID(call.id) || name.Kind() != '"' {
+		return nil
+	}
+	if call.spec = t.find(string(name[1 : len(name)-1])); call.spec == nil || meta != nil && !call.readMeta(meta) {
+		return nil
+	}
+	return &call
+}
+
+// requestMeta is what the SDK checks of a request's _meta.
+type requestMeta struct {
+	ProgressToken jsontext.Value          `json:"progressToken"`
+	Version       jsontext.Value          `json:"io.modelcontextprotocol/protocolVersion"`
+	Client        sdk.Implementation      `json:"io.modelcontextprotocol/clientInfo"`
+	Capabilities  *sdk.ClientCapabilities `json:"io.modelcontextprotocol/clientCapabilities"`
+}
+
+func (c *plainCall) readMeta(raw jsontext.Value) bool {
+	var meta requestMeta
+	if len(raw) > envelopeBytes || bytes.Contains(raw, []byte("null")) || json.Unmarshal(raw, &meta) != nil {
+		return false
+	}
+	c.progressToken, c.sessionless = meta.ProgressToken, meta.Version != nil
+	return (c.progressToken == nil || isPlainID(c.progressToken)) &&
+		(!c.sessionless || string(meta.Version) == `"`+sessionless+`"` && meta.Capabilities != nil)
+}
+
+// isPlainID accepts what the SDK would send back unchanged: a string, or an integer that a float holds.
+func isPlainID(id jsontext.Value) bool {
+	if id.Kind() == '"' {
+		return id.IsValid()
+	}
+	_, err := strconv.ParseInt(string(id), 10, 54)
+	return err == nil && string(id) != "-0"
+}
+
+// answer runs the call, hands each progress notification to notify, and returns the response.
+func (t *toolset) answer(ctx context.Context, call *plainCall, notify func(message []byte)) []byte {
+	if call.progressToken != nil {
+		relay := &progressRelay{send: func(p capability.Progress) { notify(progressMessage(call.progressToken, p)) }}
+		defer relay.stop()
+		ctx = capability.WithProgress(ctx, relay.report)
+	}
+	content, failed := t.call(ctx, call.spec, call.arguments, call.oversize)
+
+	response := make([]byte, 0, 512+len(content)*9/4)
+	response = append(append(response, `{"jsonrpc":"2.0","id":`...), call.id...)
+	response = append(response, `,"result":{"content":[{"type":"text","text":`...)
+	response, _ = jsontext.AppendQuote(response, content) // The call path writes valid UTF-8.
+	if failed {
+		response = append(response, `}],"isError":true`...)
+	} else {
+		response = append(append(response, `}],"structuredContent":`...), content...)
+	}
+	if call.sessionless {
+		response = append(append(response, `,"resultType":"complete","_meta":`...), t.meta()...)
+	}
+	return append(response, "}}"...)
+}
+
+func progressMessage(token jsontext.Value, progress capability.Progress) []byte {
+	type params struct {
+		ProgressToken jsontext.Value `json:"progressToken"`
+		Progress      int64          `json:"progress"`
+		Total         int64          `json:"total,omitzero"`
+		Message       string         `json:"message,omitzero"`
+	}
+	encoded := catalog.Marshal(params{token, progress.Done, progress.Total, progress.Message})
+	return append(append([]byte(`{"jsonrpc":"2.0","method":"notifications/progress","params":`), encoded...), '}')
+}

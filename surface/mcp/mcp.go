@@ -1,0 +1,87 @@
+// Package mcp offers capabilities as MCP tools, on stdio and over stateless HTTP.
+//
+// The official SDK speaks the protocol. It spends far more on a tools/call than most handlers do,
+// so a thin front answers a plain one itself and leaves all else, and anything in doubt, to the SDK.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"github.com/ratstack/ratstack"
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/stdout"
+	"github.com/ratstack/ratstack/need"
+)
+
+// Cartridge adds the `mcp` command, and /mcp to `serve`. With code mode it adds /mcp/code too.
+type Cartridge struct{}
+
+// Setup implements [ratstack.Cartridge].
+func (Cartridge) Setup(s *ratstack.Setup) error {
+	need.Declare(s, capability.MCP)
+	s.Finish(func(instance *ratstack.Instance) error {
+		app := s.App()
+		options := Options{Name: app.Name, Version: app.Version, Instructions: app.Description}
+		s.Handle("POST /mcp", Handler(instance.Registry(), options))
+		if hasCodeMode(instance) {
+			options := options
+			options.CodeMode = true
+			s.Handle("POST /mcp/code", Handler(instance.Registry(), options))
+		}
+		s.Command(func() *cobra.Command { return command(instance, options) })
+		return nil
+	})
+	return nil
+}
+
+func hasCodeMode(instance *ratstack.Instance) bool {
+	return slices.Contains(instance.Surfaces(), capability.CodeMode)
+}
+
+// Options describe a server to its clients.
+type Options struct {
+	Name, Version, Instructions string
+	// CodeMode offers code mode's two tools in place of all the others.
+	CodeMode bool
+}
+
+// Handler serves MCP's streamable HTTP without sessions, for a mux of your own. It checks neither
+// Host nor Origin, and callers are anonymous until [capability.WithCaller] says otherwise.
+func Handler(registry *capability.Registry, options Options) http.Handler {
+	return newHTTPFront(newToolset(registry, options))
+}
+
+// AddTools adds the capabilities to a server of your own. Callers are anonymous until
+// [capability.WithCaller] says otherwise, on the context that the server runs or connects with.
+func AddTools(server *sdk.Server, registry *capability.Registry) {
+	newToolset(registry, Options{}).addTo(server)
+}
+
+func command(instance *ratstack.Instance, options Options) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the app as MCP tools on stdio",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if options.CodeMode && !hasCodeMode(instance) {
+				return errors.New("this app has no code mode; add codemode.Cartridge to it")
+			}
+			out, release, err := stdout.Claim(cmd.OutOrStdout())
+			if err != nil {
+				return err
+			}
+			defer release()
+			return instance.Serve(capability.WithCaller(cmd.Context(), capability.Caller{Local: true}), func(ctx context.Context) error {
+				return serveStdio(ctx, newToolset(instance.Registry(), options), cmd.InOrStdin(), out)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&options.CodeMode, "code-mode", false, "offer two tools, to search for capabilities and to run a program that calls them")
+	return cmd
+}
