@@ -79,8 +79,10 @@ func (in *Instance) register() {
 }
 
 func (in *Instance) finish() {
-	for i := 0; i < len(in.finishers); i++ { // One may add another.
-		in.refuse(in.finishers[i].owner, in.finishers[i].value(in))
+	for len(in.finishers) > 0 { // One may add another.
+		next := in.finishers[0]
+		in.finishers = in.finishers[1:]
+		in.refuse(next.owner, next.value(in))
 	}
 }
 

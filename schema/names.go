@@ -73,7 +73,9 @@ func (n *names) freeName(s *shape) string {
 
 // each visits every named shape, those that the visits themselves name included.
 func (n *names) each(visit func(name string, s *Schema)) {
-	for i := 0; i < len(n.order); i++ {
-		visit(n.of[n.order[i]], &Schema{shape: n.order[i]})
+	for done := 0; done < len(n.order); {
+		next := n.order[done]
+		visit(n.of[next], &Schema{shape: next})
+		done++
 	}
 }

@@ -70,11 +70,11 @@ func spellLetter(r rune, anyCase bool) string {
 	if !anyCase || unicode.SimpleFold(r) == r {
 		return spellRune(r)
 	}
-	cases := spellRune(r)
+	ranges := []rune{r, r}
 	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		cases += spellRune(other)
+		ranges = append(ranges, other, other)
 	}
-	return "[" + cases + "]"
+	return spellClass(ranges)
 }
 
 func spellClass(ranges []rune) string {

@@ -56,7 +56,8 @@ const page = `<!doctype html>
 `
 
 func (e *endpoint) replyWithPage(w http.ResponseWriter, output []byte, failure *capability.Error) {
-	status, title, text := http.StatusOK, "Done", ""
+	status, title := http.StatusOK, "Done"
+	var text string
 	if failure == nil {
 		text = render.Output(e.spec, output)
 	} else {
