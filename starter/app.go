@@ -1,0 +1,26 @@
+// Package starter wires the app: it joins the domain in core to its adapters and to the surfaces.
+package starter
+
+import (
+	"github.com/ratstack/ratstack"
+	"github.com/ratstack/ratstack/surface/codemode"
+	"github.com/ratstack/ratstack/surface/mcp"
+	"github.com/ratstack/ratstack/surface/rest"
+	"github.com/ratstack/ratstack/surface/rpc"
+)
+
+// App returns the whole app. To take a feature out, delete its line.
+func App() ratstack.App {
+	return ratstack.App{
+		Name:        "ratstack",
+		Version:     "0.1.0",
+		Description: "Count the lines, words and characters in files.",
+		Cartridges: []ratstack.Cartridge{
+			Files{},
+			rest.Cartridge{},
+			mcp.Cartridge{},
+			rpc.Cartridge{},
+			codemode.Cartridge{},
+		},
+	}
+}
