@@ -2,6 +2,7 @@ package core
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"unicode/utf8"
 
@@ -9,7 +10,7 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// A tally is the counts for the text so far.
+// A tally is the counts for some text.
 type tally struct {
 	characters, words, lines int64
 }
@@ -18,72 +19,80 @@ type tally struct {
 func count(source io.Reader) (tally, error) {
 	// Nop leaves invalid UTF-8 as it is. The UTF-8 decoder would make one character of several invalid bytes.
 	text := transform.NewReader(bufio.NewReaderSize(source, 32<<10), unicode.BOMOverride(transform.Nop))
-	c := counter{last: kinds['\n']} // The first character starts a line, as one after a line end does.
-	buffer, held := make([]byte, 4<<10), 0
-	for {
-		n, err := text.Read(buffer[held:])
-		chunk := buffer[:held+n]
-		if err == io.EOF {
-			c.add(chunk, 0)
-			return c.tally, nil
-		} else if err != nil {
-			return tally{}, err
-		}
-		// The last few bytes may be part of a character, so they wait for the next chunk.
-		held = copy(buffer, c.add(chunk, utf8.UTFMax-1))
+	chunks := bufio.NewScanner(text)
+	chunks.Split(wholeCharacters)
+	c := counter{last: '\n', afterSpace: 1} // The start of the text is like the start of any line.
+	for chunks.Scan() {
+		c.addWords(chunks.Bytes())
+		c.addLines(chunks.Bytes())
 	}
+	if c.last != '\n' && c.last != '\r' {
+		c.lines++
+	}
+	return c.tally, chunks.Err()
 }
 
-// A counter counts words and lines where they start, so the last of each needs no ending.
+// wholeCharacters is a [bufio.SplitFunc] that takes all but a character that is yet to be completed.
+func wholeCharacters(data []byte, atEOF bool) (int, []byte, error) {
+	end := len(data)
+	for i := max(0, end-utf8.UTFMax); i < end && !atEOF; i++ {
+		if !utf8.FullRune(data[i:]) {
+			end = i
+		}
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
+}
+
+// A counter adds up chunks, and remembers how the last one ended.
 type counter struct {
 	tally
-	last kind
+	last       byte
+	afterSpace uint8 // 1 or 0
 }
 
-// add counts characters until at most keep bytes are left, and returns those.
-func (c *counter) add(text []byte, keep int) []byte {
-	t, last, i := c.tally, c.last, 0 // Locals stay in registers.
-	for i < len(text)-keep {
-		r, size := utf8.DecodeRune(text[i:])
-		next := kindOf(r)
-		t.characters++
-		t.words += startsWord[last][next]
-		t.lines += startsLine[last][next]
-		last, i = next, i+size
+// addWords counts words, and characters on the way. ASCII needs no decoding, so it has a loop of its own.
+func (c *counter) addWords(chunk []byte) {
+	characters, words, afterSpace := len(chunk), 0, c.afterSpace
+	for i := 0; i < len(chunk); {
+		for ; i < len(chunk) && chunk[i] < utf8.RuneSelf; i++ {
+			space := isSpace(rune(chunk[i]))
+			words, afterSpace = words+int(afterSpace&^space), space
+		}
+		for i < len(chunk) && chunk[i] >= utf8.RuneSelf {
+			r, size := utf8.DecodeRune(chunk[i:])
+			space := isSpace(r)
+			words, afterSpace = words+int(afterSpace&^space), space
+			i, characters = i+size, characters-(size-1)
+		}
 	}
-	c.tally, c.last = t, last
-	return text[i:]
+	c.characters += int64(characters)
+	c.words += int64(words)
+	c.afterSpace = afterSpace
 }
 
-// A kind is all that counting needs to know of a character.
-type kind uint8
-
-const (
-	ink kind = iota // Any character but white space.
-	space
-	cr
-	lf
-)
-
-// These say whether the second of two kinds starts a word or a line.
-// They are tables since a branch would be mispredicted at almost every word.
-var (
-	startsWord = [4][4]int64{space: {ink: 1}, cr: {ink: 1}, lf: {ink: 1}}
-	startsLine = [4][4]int64{cr: {ink: 1, space: 1, cr: 1}, lf: {ink: 1, space: 1, cr: 1, lf: 1}}
-)
-
-// kinds is Unicode's White_Space property as a table.
-var kinds = [...]kind{
-	'\n': lf, '\r': cr,
-	'\t': space, '\v': space, '\f': space, ' ': space, '\u0085': space, '\u00a0': space, '\u1680': space,
-	'\u2000': space, '\u2001': space, '\u2002': space, '\u2003': space, '\u2004': space, '\u2005': space,
-	'\u2006': space, '\u2007': space, '\u2008': space, '\u2009': space, '\u200a': space,
-	'\u2028': space, '\u2029': space, '\u202f': space, '\u205f': space, '\u3000': space,
-}
-
-func kindOf(r rune) kind {
-	if int(r) < len(kinds) {
-		return kinds[r]
+// addLines counts line ends.
+func (c *counter) addLines(chunk []byte) {
+	occurrences := func(end string) int64 { return int64(bytes.Count(chunk, []byte(end))) }
+	c.lines += occurrences("\n") + occurrences("\r") - occurrences("\r\n")
+	if c.last == '\r' && chunk[0] == '\n' {
+		c.lines--
 	}
-	return ink
+	c.last = chunk[len(chunk)-1]
+}
+
+// isSpace is unicode.IsSpace as 1 or 0, since a branch on it would be mispredicted at almost every word.
+func isSpace(r rune) uint8 {
+	if int(r) < len(spaces) {
+		return spaces[r]
+	}
+	return 0
+}
+
+var spaces = [...]uint8{
+	'\t': 1, '\n': 1, '\v': 1, '\f': 1, '\r': 1, ' ': 1, '\u0085': 1, '\u00a0': 1, '\u1680': 1,
+	'\u2000': 1, '\u2001': 1, '\u2002': 1, '\u2003': 1, '\u2004': 1, '\u2005': 1, '\u2006': 1, '\u2007': 1,
+	'\u2008': 1, '\u2009': 1, '\u200a': 1, '\u2028': 1, '\u2029': 1, '\u202f': 1, '\u205f': 1, '\u3000': 1,
 }

@@ -23,7 +23,7 @@ type Inspector struct {
 func (i Inspector) Open(_ context.Context, path string, reach core.Reach) (file fs.File, err error) {
 	switch {
 	case strings.ContainsRune(path, 0):
-		err = core.BadPath("must not have a NUL character")
+		err = errNUL
 	case reach == core.Anywhere:
 		file, err = openAnywhere(path)
 	default:
@@ -55,7 +55,8 @@ func regular(info fs.FileInfo, err error) error {
 }
 
 const (
-	errTooLong      core.BadPath = "is too long, or has a name that is"
+	errNUL          core.BadPath = "must not have a NUL character"
+	errTooLong      core.BadPath = "is too long, as a whole or in one of its names"
 	errTooManyLinks core.BadPath = "leads through a loop of symbolic links, or too many of them"
 )
 
