@@ -87,16 +87,16 @@ func TestOnlyTheCLIReachesAnywhere(t *testing.T) {
 
 func TestProgressHasATotalOnlyIfTheSizeHolds(t *testing.T) {
 	const size = 2*progressStep + 1
-	for _, claimed := range []int64{size, 0} {
+	for claimed, total := range map[int]int64{size: size, 0: 0, 100: 0} {
 		var got []capability.Progress
 		ctx := capability.WithProgress(t.Context(), func(p capability.Progress) { got = append(got, p) })
-		files := &stub{Reader: strings.NewReader(strings.Repeat("a", size)), claimedSize: int(claimed)}
+		files := &stub{Reader: strings.NewReader(strings.Repeat("a", size)), claimedSize: claimed}
 		if stats, err := Inspect(ctx, files, note); err != nil || stats.Bytes != size || files.closed != 1 {
 			t.Errorf("got %v and %v after %d closes", stats, err, files.closed)
 		}
 		want := []capability.Progress{
-			{Done: progressStep, Total: claimed, Message: note.Path},
-			{Done: 2 * progressStep, Total: claimed, Message: note.Path},
+			{Done: progressStep, Total: total, Message: note.Path},
+			{Done: 2 * progressStep, Total: total, Message: note.Path},
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %v, want %v", got, want)
