@@ -31,7 +31,7 @@ type plan struct {
 
 var (
 	fullPlan  = plan{rounds: 5, batch: 500 * time.Millisecond, textBytes: 200e6}
-	shortPlan = plan{rounds: 3, batch: 80 * time.Millisecond, textBytes: 20e6}
+	shortPlan = plan{rounds: 2, batch: 80 * time.Millisecond, textBytes: 20e6}
 )
 
 func main() {

@@ -20,7 +20,7 @@ func main() {
 
 	operations, generated := shop.Operations()
 	for _, operation := range operations {
-		register(api, operation.Name, operation.Description, createOrder)
+		register(api, operation.Name, operation.Description, createOrder, http.StatusConflict)
 	}
 	if !generated {
 		register(api, "signUp", "", shop.SignUp)
@@ -50,8 +50,11 @@ func createOrder(ctx context.Context, in order) (shop.Receipt, error) {
 
 type message[T any] struct{ Body T }
 
-func register[In, Out any](api huma.API, name, description string, handler func(context.Context, In) (Out, error)) {
-	operation := huma.Operation{OperationID: name, Description: description, Method: http.MethodPost, Path: "/" + name, MaxBodyBytes: 8 << 20}
+func register[In, Out any](api huma.API, name, description string, handler func(context.Context, In) (Out, error), failures ...int) {
+	operation := huma.Operation{
+		OperationID: name, Description: description, Method: http.MethodPost, Path: "/" + name,
+		Errors: failures, MaxBodyBytes: 8 << 20,
+	}
 	huma.Register(api, operation, func(ctx context.Context, in *message[In]) (*message[Out], error) {
 		out, err := handler(ctx, in.Body)
 		return &message[Out]{out}, err
