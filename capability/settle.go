@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"runtime"
 	"strings"
 )
 
@@ -15,7 +15,7 @@ func (r *Registry) settling(step Handler) Handler {
 	return func(ctx context.Context, call *Call) (output []byte, err error) {
 		defer func() {
 			if value := recover(); value != nil {
-				output, err = nil, r.incident(ctx, call, fmt.Errorf("panic: %v", value), "stack", string(debug.Stack()))
+				output, err = nil, r.incident(ctx, call, fmt.Errorf("panic: %v", value), "stack", panicSite())
 			}
 		}()
 		if output, err = step(ctx, call); err != nil {
@@ -23,6 +23,17 @@ func (r *Registry) settling(step Handler) Handler {
 		}
 		return output, nil
 	}
+}
+
+// panicSite lists the frames from a panic down to the call path. Those below are the same for every call.
+func panicSite() string {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(4, callers)]) // Past Callers, this, the deferred function and the panic.
+	var site []string
+	for frame, more := frames.Next(); more && !strings.Contains(frame.Function, "/capability."); frame, more = frames.Next() {
+		site = append(site, fmt.Sprintf("%s (%s:%d)", frame.Function, frame.File, frame.Line))
+	}
+	return strings.Join(site, " < ")
 }
 
 func (r *Registry) settle(ctx context.Context, call *Call, err error) *Error {

@@ -3,7 +3,6 @@ package machine_test
 import (
 	"context"
 	"errors"
-	"flag"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -11,15 +10,7 @@ import (
 	"github.com/ratstack/ratstack/machine"
 )
 
-// TestMain fixes rapid's seed, unless RAPID_SEED or -rapid.seed gives another.
-func TestMain(m *testing.M) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			panic(err)
-		}
-	}
-	goleak.VerifyTestMain(m)
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A counter has no lock, so the race detector sees any overlap of work and guards.
 type counter struct{ n int }

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ratstack/ratstack/internal/seeded"
 	"github.com/ratstack/ratstack/machine"
 )
 
@@ -69,7 +70,7 @@ func drawMachine(t *rapid.T) *machine.Machine[string, string, *ledger] {
 }
 
 func TestARunFollowsNextAndLeavesNoWorkBehind(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
 			m := drawMachine(t)
 			sent := rapid.SliceOfN(rapid.SampledFrom([]string{"next", "noise", machine.Done}), 0, 6).Draw(t, "events")

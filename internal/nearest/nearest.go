@@ -28,7 +28,7 @@ func Names(name string, candidates []string, n int) (names []string) {
 // Alike reports whether a is probably a slip for b.
 func Alike(a, b string) bool {
 	x, y := fold(nil, a), fold(nil, b)
-	return distance(x, y) <= max(1, len(y)/3)
+	return distance(x, y) <= max(1, (len(y)+1)/3)
 }
 
 // Hint returns `; did you mean "x"?` when one candidate is a likely match,

@@ -1,7 +1,6 @@
 package rank_test
 
 import (
-	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -9,21 +8,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ratstack/ratstack/internal/rank"
+	"github.com/ratstack/ratstack/internal/seeded"
 )
-
-// TestMain fixes rapid's seed, unless RAPID_SEED or -rapid.seed gives another.
-func TestMain(m *testing.M) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
 
 func TestAPageIsASliceOfTheDocumentsThatShareAWord(t *testing.T) {
 	phrase := rapid.SliceOfN(rapid.SampledFrom([]string{"mail", "order", "tax", "заказ", "天气", "อากาศ"}), 1, 4)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		asked, hidden := phrase.Draw(t, "query"), rapid.IntRange(2, 9).Draw(t, "hidden")
 		query := rank.Query{Text: strings.Join(asked, " "), Keep: func(i int) bool { return i%hidden != 0 }}
 		var documents []rank.Document
@@ -54,7 +44,7 @@ func TestAnyNameFindsItsDocumentFirst(t *testing.T) {
 		rapid.StringOf(rapid.RuneFrom([]rune("aB_.:'3 ー天かカก่\u0301\u200d"))),
 		rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) }),
 	).Filter(func(name string) bool { return strings.TrimSpace(name) != "" })
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		name := name.Draw(t, "name")
 		documents := append(texts(name+" "+name), rank.Document{Name: name})
 		if page, _ := rank.New(documents).Search(rank.Query{Text: name}); len(page) == 0 || page[0] != 1 {

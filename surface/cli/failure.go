@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/rawjson"
 	"github.com/ratstack/ratstack/internal/render"
 )
 
@@ -49,7 +50,10 @@ func (c *command) explain(failure *capability.Error) string {
 		return strings.Join(lines, "\n  ") + "\n" + seeHelp(c.Command)
 	}
 	text := render.Line(failure.Message) + " (" + failure.Tag + ")"
-	if string(failure.Data) != "{}" && failure.Code != capability.Internal {
+	addsToMessage := func(m rawjson.Member) bool {
+		return m.Value.Kind() != '"' || !strings.Contains(failure.Message, rawjson.Text(m.Value))
+	}
+	if slices.ContainsFunc(rawjson.Members(failure.Data), addsToMessage) {
 		text += strings.ReplaceAll("\n"+render.Value(failure.Data), "\n", "\n  ")
 	}
 	return text
@@ -67,6 +71,8 @@ func (c *command) locate(path string) string {
 		}
 		switch {
 		case place == "--" || !own.Contains(jsontext.Pointer(path)):
+		case string(own) == path && f.Opened:
+			return place + ".*"
 		case string(own) == path:
 			return place
 		default:
