@@ -18,7 +18,7 @@ var clientRuntime string
 // clientNames are those that the runtime declares or relies on, so no contract's type may shadow them.
 var clientNames = []string{
 	"Client", "ClientOptions", "CallOptions", "Failure", "Failures", "Capabilities",
-	"AbortSignal", "BigInt", "Error", "Headers", "HeadersInit", "JSON", "Number", "Object", "Promise", "RangeError", "String", "SyntaxError",
+	"AbortSignal", "BigInt", "ConstructorParameters", "Error", "Headers", "JSON", "Number", "Object", "Promise", "RangeError", "String", "SyntaxError",
 }
 
 // Client returns a TypeScript module, with no dependencies, that calls the capabilities over REST.

@@ -1,7 +1,7 @@
 export interface ClientOptions {
   /** Where the app is served, such as "http://127.0.0.1:3000". */
   baseUrl: string;
-  headers?: HeadersInit;
+  headers?: ConstructorParameters<typeof Headers>[0];
   fetch?: typeof fetch;
 }
 
