@@ -64,7 +64,7 @@ type api struct {
 
 func (a *api) routes() iter.Seq2[string, http.Handler] {
 	return func(yield func(string, http.Handler) bool) {
-		more := yield("GET /openapi.json", a.document(httpio.JSON, a.openAPI))
+		more := yield("GET /openapi.json", a.document(httpio.JSON, a.openAPI)) && yield("GET /docs", a.docs())
 		for _, spec := range a.everySpec() {
 			// Clients made from a contract alone count on POST /<name>, whatever other route there is.
 			plain := capability.Route{Method: http.MethodPost, Path: "/" + spec.Name, Status: http.StatusOK}

@@ -1,0 +1,94 @@
+package rest
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html"
+	"io/fs"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ratstack/ratstack/capability"
+	"github.com/ratstack/ratstack/internal/catalog"
+	"github.com/ratstack/ratstack/internal/httpio"
+	"github.com/ratstack/ratstack/surface/cli"
+)
+
+//go:embed docs
+var docsFiles embed.FS
+
+// docsAssets all go into the one page, so it needs no other route and works under any prefix.
+type docsAssets struct{ page, style, script, policy string }
+
+var loadDocsAssets = sync.OnceValue(func() docsAssets {
+	style := joinDocsFiles("page.css")
+	script := joinDocsFiles("dom.js", "json.js", "schema.js", "reference.js", "fields.js", "calls.js", "runner.js", "main.js")
+	policy := fmt.Sprintf("default-src 'none'; style-src %s; script-src %s; connect-src 'self'; img-src data:; base-uri 'none'; "+
+		"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'", hashSource(style), hashSource(script))
+	return docsAssets{joinDocsFiles("page.html"), style, script, policy}
+})
+
+func joinDocsFiles(names ...string) string {
+	var joined strings.Builder
+	for _, name := range names {
+		text, err := fs.ReadFile(docsFiles, "docs/"+name)
+		if err != nil {
+			panic(err)
+		}
+		joined.Write(text)
+	}
+	// A browser drops the CRs of a Windows checkout before it checks the hash.
+	return strings.ReplaceAll(joined.String(), "\r\n", "\n")
+}
+
+func hashSource(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// docsData is all that the page's script knows of the app.
+type docsData struct {
+	Name         string      `json:"name"`
+	Version      string      `json:"version"`
+	Description  string      `json:"description"`
+	Capabilities []docsEntry `json:"capabilities"`
+}
+
+type docsEntry struct {
+	catalog.Contract
+	Summary        string         `json:"summary"`
+	Meta           bool           `json:"meta,omitzero"`
+	Example        jsontext.Value `json:"example"`
+	ExampleCommand string         `json:"exampleCommand"`
+}
+
+func (a *api) docs() http.Handler {
+	document := a.document(httpio.HTML, a.docsPage)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", loadDocsAssets().policy)
+		document.ServeHTTP(w, r)
+	})
+}
+
+func (a *api) docsPage(specs []*capability.Spec) []byte {
+	data := docsData{Name: cmp.Or(a.options.Name, "API"), Version: a.options.Version, Description: a.options.Description}
+	for _, spec := range specs {
+		data.Capabilities = append(data.Capabilities, docsEntry{
+			Contract: catalog.Describe(spec, a.surfaces), Summary: spec.Summary(), Meta: spec.Meta,
+			Example: spec.Input.Example(), ExampleCommand: cli.Example(data.Name, spec),
+		})
+	}
+	// JSON has "<" only in strings, and without one no text can end the script element.
+	inert := bytes.ReplaceAll(catalog.Marshal(data), []byte("<"), []byte(`\u003c`))
+	assets := loadDocsAssets()
+	return []byte(strings.NewReplacer(
+		"{{title}}", html.EscapeString(data.Name), "{{style}}", assets.style, "{{data}}", string(inert), "{{script}}", assets.script,
+	).Replace(assets.page))
+}
