@@ -1,0 +1,121 @@
+//go:build integration
+
+// Package integration has outside tools judge a built app, ./shop, on every surface.
+//
+// It needs Node 24, Chromium, bash and curl on the PATH, and `npm ci --ignore-scripts` run in this folder.
+package integration
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// shop is the path of the built app.
+var shop string
+
+func TestMain(m *testing.M) {
+	if err := buildAndRun(m); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func buildAndRun(m *testing.M) error {
+	dir, err := os.MkdirTemp("", "integration")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // A leftover folder fails no test.
+	shop = filepath.Join(dir, "shop")
+	if output, err := exec.Command("go", "build", "-tags", "integration", "-o", shop, "./shop").CombinedOutput(); err != nil {
+		return fmt.Errorf("building the shop: %w\n%s", err, output)
+	}
+	if status := m.Run(); status != 0 {
+		return fmt.Errorf("the tests ended with status %d", status)
+	}
+	return nil
+}
+
+// serve starts the shop for one test, with these additions to its environment, and returns its URL.
+func serve(t *testing.T, env ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), shop, "serve", "--port", "0")
+	cmd.Env = append(os.Environ(), env...)
+	stderr, err := cmd.StderrPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	log := bufio.NewReader(stderr)
+	greeting, _ := log.ReadString('\n')
+	rest := make(chan []byte, 1)
+	go func() {
+		text, _ := io.ReadAll(log)
+		rest <- text
+	}()
+	t.Cleanup(func() {
+		if text := <-rest; len(text) > 0 {
+			t.Logf("the shop logged:\n%s", text)
+		}
+		_ = cmd.Wait() // The end of the test has killed it.
+	})
+	_, url, ok := strings.Cut(strings.TrimSpace(greeting), " is serving at ")
+	if !ok {
+		t.Fatalf("the shop did not start: %s", greeting)
+	}
+	return url
+}
+
+// command prepares a program that can find the shop on its PATH, and that reports to nobody.
+func command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(shop)+string(os.PathListSeparator)+os.Getenv("PATH"),
+		"NO_COLOR=1", "REDOCLY_TELEMETRY=off", "REDOCLY_SUPPRESS_UPDATE_NOTICE=true")
+	return cmd
+}
+
+// run returns what a program prints, and fails the test unless it succeeds.
+func run(t *testing.T, program string, args ...string) string {
+	t.Helper()
+	var stderr bytes.Buffer
+	cmd := command(t.Context(), program, args...)
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s %s: %v\n%s%s", program, strings.Join(args, " "), err, stdout, &stderr)
+	}
+	return string(stdout)
+}
+
+// node runs a script, which may be one of the tools under node_modules/.bin.
+func node(t *testing.T, args ...string) string {
+	t.Helper()
+	if version := run(t, "node", "--version"); !strings.HasPrefix(version, "v24.") {
+		t.Fatalf("these tests need Node 24 on the PATH, and found %s", version)
+	}
+	if _, err := os.Stat("node_modules"); err != nil {
+		t.Fatalf("run `npm ci --ignore-scripts` in integration/ first: %v", err)
+	}
+	return run(t, "node", args...)
+}
+
+// write puts a file in dir, and returns its path.
+func write(t *testing.T, dir, name, text string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	check(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
