@@ -22,7 +22,7 @@ var (
 		return regexp.MustCompile(`^([^\\\[\]{}.]|\{[0-9]+(,[0-9]*)?\}|` + escape + `|` + class + `)*$`)
 	})
 	goOnlySyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\(\?[^:]|\[(\\.|[^\\\]])*(\\[dDwW]|\\[pP]\{\w+\})-[^\]]|(^|[^\\\[])[$^][*+?{]|\[\^\]`)
+		return regexp.MustCompile(`\(\?[^:]|\[(\\.|[^\\\]])*(\\[dDwW]|\\[pP]\{\w+\})-[^\]]|((^|[^\\\[])(\\\\)*[$^]|\\[bB])[*+?{]|\[\^\]`)
 	})
 )
 

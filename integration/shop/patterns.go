@@ -15,6 +15,7 @@ type spellings struct {
 	Literal  string `json:"literal" pattern:"^\\Q1+1\\E\\-\\_$" example:"1+1-_"`
 	Braces   string `json:"braces" pattern:"^{a}]$" example:"{a}]"`
 	Range    string `json:"range" pattern:"^[\\w-.]+$" example:"a-b.c"`
+	Boundary string `json:"boundary" pattern:"^a\\b?$" example:"a"`
 	Lines    string `json:"lines" pattern:"(?m)^a$\\n^b$" example:"a\nb"`
 	Paired   string `json:"paired" pattern:"^[\\x{DC00}-\\x{E000}]$" example:"\ue000"`
 	NoSpace  string `json:"noSpace" pattern:"^\\S+$" example:"no\u00a0break"`
