@@ -28,7 +28,7 @@ type Limits struct {
 	Depth      int // How deep lists and objects may nest: 256 by default, and at most 5,000.
 }
 
-// The JSON library stops at 10,000 levels, and protocols add a few of their own.
+// Outputs and the JSON library stop at 10,000 levels, and protocols add a few of their own.
 const deepest = 5000
 
 // A Registry holds an app's capabilities and their call path. It is safe for concurrent use.

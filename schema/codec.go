@@ -22,21 +22,13 @@ func (in Input[T]) Decode(data []byte, maxDepth int) (T, error) {
 		data = rawjson.OrEmptyObject(data)
 	}
 	var value T
-	w := newWalker(data, maxDepth)
-	err := w.run(in.Schema, reflect.ValueOf(&value).Elem())
-	w.release()
+	err := in.walk(data, reflect.ValueOf(&value).Elem(), maxDepth, 0)
 	return value, err
 }
 
-// Encode writes a value for Decode to read. It leaves out an optional field that is nil,
-// or whose zero value would break its constraints, so that the field's default applies.
-func (in Input[T]) Encode(value T) ([]byte, error) {
-	data, err := marshal(&value)
-	if err != nil {
-		return nil, err
-	}
-	return in.prune(data, reflect.ValueOf(&value).Elem()), nil
-}
+// Encode writes a value for Decode to read. It leaves out an optional field that is nil or zero, unless
+// the field has a default and allows that zero: then the zero is a value, whatever its json tag says.
+func (in Input[T]) Encode(value T) ([]byte, error) { return in.encode(reflect.ValueOf(&value).Elem()) }
 
 // Defaults returns a T with every default set.
 func (in Input[T]) Defaults() T {
@@ -46,23 +38,19 @@ func (in Input[T]) Defaults() T {
 }
 
 // An Output is the schema of a T that handlers return.
-type Output[T any] struct {
-	*Schema
-	encoder encoder
-}
+type Output[T any] struct{ *Schema }
 
 // OutputOf returns T's output schema, or says which fields cannot work and how to mend them.
 func OutputOf[T any]() (Output[T], error) {
 	s, err := compile(reflect.TypeFor[T](), true)
-	if err != nil {
-		return Output[T]{}, err
-	}
-	return Output[T]{s, newEncoder(s)}, nil
+	return Output[T]{s}, err
 }
 
 // Encode writes value, and fails if it breaks its own constraints. A float past 2^53 is
 // written with a fraction, so that a reader with no schema can tell it from an exact integer.
-func (out Output[T]) Encode(value T) ([]byte, error) { return out.encoder.encode(&value) }
+func (out Output[T]) Encode(value T) ([]byte, error) {
+	return out.encode(reflect.ValueOf(&value).Elem())
+}
 
 // Decode reads what Encode wrote. It ignores unknown fields and checks no constraint,
 // so that a client outlives changes to its server.

@@ -82,10 +82,10 @@ func (c *compiler) byKind(s *Schema, where string) {
 		s.form = formString
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		s.form = formInt
-		s.publishRange()
+		s.setRange(integer{true, 1 << (t.Bits() - 1)}, integer{false, 1<<(t.Bits()-1) - 1})
 	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64, reflect.Uintptr:
 		s.form = formUint
-		s.publishRange()
+		s.setRange(integer{}, integer{false, math.MaxUint64 >> (64 - t.Bits())})
 	case reflect.Float32, reflect.Float64:
 		s.form = formFloat
 	case reflect.Slice, reflect.Array:
@@ -142,10 +142,9 @@ func (c *compiler) mapKey(t reflect.Type, where string) *Schema {
 	return key
 }
 
-// publishRange states the bounds of the Go type. Those of 64 bits are left out,
-// since many clients would round them.
-func (s *Schema) publishRange() {
-	lowest, highest := s.limits()
+// setRange takes the bounds of the Go type. Those of 64 bits are not published, since many clients would round them.
+func (s *Schema) setRange(lowest, highest integer) {
+	s.lowest, s.highest = lowest, highest
 	if s.form == formUint || highest.abs <= math.MaxUint32 {
 		s.publish("minimum", []byte(lowest.String()))
 	}

@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ratstack/ratstack/internal/pattern"
 	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
@@ -47,24 +48,24 @@ func (s *Schema) needs(kind Kind) error {
 }
 
 func (s *Schema) addPattern(keyword, text string) error {
-	pattern, err := regexp.Compile(text)
+	compiled, err := pattern.Compile(text)
 	if err != nil {
 		return fmt.Errorf("%w; write it in the syntax of Go's regexp package", err)
 	}
-	s.constrain(keyword, rawjson.String(text), "must match "+text, func(m measure) bool { return pattern.Match(m.text) })
+	s.constrain(keyword, rawjson.String(text), "must match "+text, func(m measure) bool { return compiled.Match(m.text) })
 	return s.needs(String)
 }
 
 // addCount handles the least and the most of characters, items and properties.
 func (s *Schema) addCount(keyword, text string) error {
 	limit, err := strconv.Atoi(text)
-	if err != nil || limit < 0 {
+	if err != nil || limit < 0 || limit == math.MaxInt {
 		return errors.New("write a whole number, 0 or more")
 	}
 	kind, unit, count := Array, "item", func(m measure) int { return m.count }
 	switch keyword[len("min"):] {
 	case "Length":
-		kind, unit, count = String, "character", func(m measure) int { return utf8.RuneCount(m.text) }
+		kind, unit, count = String, "character", func(m measure) int { return countUpTo(limit+1, m.text) }
 	case "Properties":
 		kind, unit = Object, "key"
 	}
@@ -73,13 +74,21 @@ func (s *Schema) addCount(keyword, text string) error {
 	}
 	side, holds := "least", func(m measure) bool { return count(m) >= limit }
 	if strings.HasPrefix(keyword, "max") {
-		side, holds = "most", func(m measure) bool { return kind == String && len(m.text) <= limit || count(m) <= limit }
+		side, holds = "most", func(m measure) bool { return count(m) <= limit }
 	}
 	if keyword == "maxItems" {
 		s.maxItems = min(cmp.Or(s.maxItems, limit), limit)
 	}
 	s.constrain(keyword, []byte(strconv.Itoa(limit)), fmt.Sprintf("must have at %s %d %s", side, limit, unit), holds)
 	return s.needs(kind)
+}
+
+// countUpTo counts code points, but reads no further into a long text than it takes to reach enough.
+func countUpTo(enough int, text []byte) int {
+	if len(text)/utf8.UTFMax > enough {
+		return enough
+	}
+	return utf8.RuneCount(text)
 }
 
 func (s *Schema) addBound(keyword, text string) error {

@@ -129,7 +129,7 @@ func TestBadKeysAreReportedAtTheirOwnPaths(t *testing.T) {
 func TestMalformedJSONIsOneProblemAtTheRoot(t *testing.T) {
 	refuses[settings](t, "{\"tries\":\"x\",\n  \"name\": SECRET}", "is not valid JSON: see line 2, column 11")
 	refuses[settings](t, `{"name":"a"`, "is not valid JSON: it ends too soon")
-	refuses[settings](t, `{} {}`, "is not valid JSON: more follows")
+	refuses[settings](t, `{} {}`, "is not valid JSON: see line 1, column 4")
 	refuses[settings](t, `{"tags":["a",]}`, "is not valid JSON")
 	refuses[settings](t, "\xff\xfe{\x00}\x00", "is not valid JSON: it is UTF-16")
 	refuses[settings](t, `[]`, "must be an object")
@@ -241,7 +241,7 @@ func TestEncodeLeavesOutOnlyWhatCannotBeMeant(t *testing.T) {
 	type item struct {
 		Mode  string                  `json:"mode" enum:"fast,slow" default:"fast"`
 		Count int                     `json:"count,omitempty" minimum:"1"`
-		On    bool                    `json:"on" default:"true"`
+		On    bool                    `json:"on,omitzero" default:"true"`
 		Tags  []string                `json:"tags" default:"a"`
 		Note  schema.Nullable[string] `json:"note"`
 		Name  string                  `json:"name" minLength:"1"`

@@ -2,7 +2,6 @@ package schema
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,8 +22,7 @@ func (f *Field) fillDefault(parent reflect.Value, nesting int) error {
 	case s.fallback != nil:
 		return s.read(s.fallback, f.in(parent), nesting+1)
 	case s.form == formStruct:
-		// Behind a nil embedded pointer there is nothing to fill.
-		if v, err := parent.FieldByIndexErr(f.index); err == nil {
+		if v, reachable := existingField(parent, f.index); reachable {
 			return s.fillDefaults(v, nesting)
 		}
 	}
@@ -52,11 +50,7 @@ func (f *Field) shareDefault() {
 
 // read decodes JSON that the program itself supplied, so no limit applies.
 func (s *Schema) read(data []byte, v reflect.Value, defaulting int) error {
-	w := newWalker(data, math.MaxInt)
-	w.defaulting = defaulting
-	err := w.run(s, v)
-	w.release()
-	return err
+	return s.walk(data, v, rawjson.AnyDepth, defaulting)
 }
 
 // accepts checks a value from a tag, if there is one.
@@ -72,59 +66,4 @@ func (s *Schema) accepts(value jsontext.Value) error {
 		return fmt.Errorf("%s does not fit: %w", value, err)
 	}
 	return nil
-}
-
-// prune removes from v's JSON the optional fields that v has left unset.
-func (s *Schema) prune(data jsontext.Value, v reflect.Value) jsontext.Value {
-	switch {
-	case data.Kind() != '{' && data.Kind() != '[':
-	case s.form == formPointer:
-		return s.elem.prune(data, v.Elem())
-	case s.form == formNullable:
-		return s.elem.prune(data, v.Field(nullableValue))
-	case s.form == formList && data.Kind() == '[':
-		items := rawjson.Items(data)
-		for i := range min(len(items), v.Len()) {
-			items[i] = s.elem.prune(items[i], v.Index(i))
-		}
-		return rawjson.Array(items...)
-	case s.form == formMap && data.Kind() == '{':
-		members := rawjson.Members(data)
-		for i, member := range members {
-			if key := reflect.New(s.key.goType).Elem(); s.key.read(member.Key, key, 0) == nil && v.MapIndex(key).IsValid() {
-				members[i].Value = s.elem.prune(member.Value, v.MapIndex(key))
-			}
-		}
-		return members.JSON()
-	case s.form == formStruct && data.Kind() == '{':
-		return s.pruneFields(rawjson.Members(data), v).JSON()
-	}
-	return data
-}
-
-func (s *Schema) pruneFields(members rawjson.Object, v reflect.Value) (kept rawjson.Object) {
-	for _, member := range members {
-		if f := s.Field(member.Name()); f != nil {
-			if value, err := v.FieldByIndexErr(f.index); err == nil {
-				if member.Value = f.Schema.prune(member.Value, value); f.unset(value, member.Value) {
-					continue
-				}
-			}
-		}
-		kept = append(kept, member)
-	}
-	return kept
-}
-
-// unset reports whether an optional field's value can only mean that nobody set it.
-// A zero that the field allows is a value, and is sent.
-func (f *Field) unset(v reflect.Value, written jsontext.Value) bool {
-	if f.Required || !v.IsZero() {
-		return false
-	}
-	switch v.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
-		return true
-	}
-	return f.Schema.keepsNull() || f.Schema.accepts(written) != nil
 }

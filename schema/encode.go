@@ -1,55 +1,253 @@
 package schema
 
 import (
-	"fmt"
+	"bytes"
+	"encoding"
+	"errors"
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
-// An encoder writes outputs with the library, and does no more than their type calls for.
-type encoder struct {
-	schema  *Schema
-	checked bool // Something in it can be wrong, or needs marking.
-	options json.Options
+// A writer writes what the library would, and checks an output's constraints in the same pass.
+// It leaves to the library the types that write themselves, and those of no fixed kind.
+type writer struct {
+	data  []byte
+	depth int
 }
 
-func newEncoder(s *Schema) encoder {
-	e := encoder{schema: s, options: json.Deterministic(true)}
-	for part := range s.All() {
-		e.checked = e.checked || part.form == formFloat || part.form == formCustom && part.Kind() != Any ||
-			slices.ContainsFunc(part.constraints, func(c constraint) bool { return c.holds != nil })
-		// Custom marshalers cost the library a look-up for each value.
-		if part.form == formAny || part.form == formCustom || part.goType == reflect.TypeFor[time.Duration]() {
-			e.options = options()
+var writers = sync.Pool{New: func() any { return new(writer) }}
+
+// encode writes v, which must be addressable.
+func (s *Schema) encode(v reflect.Value) (data []byte, err error) {
+	w := writers.Get().(*writer)
+	w.data, w.depth = w.data[:0], 0
+	if err = w.value(s, v); err == nil {
+		data = bytes.Clone(w.data)
+	}
+	writers.Put(w)
+	return data, err
+}
+
+func (w *writer) value(s *Schema, v reflect.Value) error {
+	switch s.form {
+	case formBool:
+		start := len(w.data)
+		w.data = strconv.AppendBool(w.data, v.Bool())
+		return s.verify(measure{text: w.data[start:]})
+	case formInt, formUint, formFloat:
+		return w.number(s, v)
+	case formString:
+		return writeText(w, s, v.String())
+	case formText:
+		return w.text(s, v)
+	case formList, formMap, formStruct:
+		return w.nested(s, v)
+	case formPointer:
+		if !v.IsNil() {
+			return w.value(s.elem, v.Elem())
+		}
+	case formNullable:
+		if v.Field(nullablePresent).Bool() && !v.Field(nullableNull).Bool() {
+			return w.value(s.elem, v.Field(nullableValue))
+		}
+	default:
+		return w.throughLibrary(s, v)
+	}
+	w.data = append(w.data, "null"...)
+	return nil
+}
+
+// verify checks an output. An input is for the server to judge, which reports all its problems.
+func (s *Schema) verify(m measure) error {
+	for i := range s.constraints {
+		if c := &s.constraints[i]; s.output && c.holds != nil && !c.holds(m) {
+			return Problems{{Message: c.message}}
 		}
 	}
-	return e
+	return nil
 }
 
-func (e encoder) encode(pointer any) ([]byte, error) {
-	data, err := json.Marshal(pointer, e.options)
-	if err != nil || !e.checked {
-		return data, err
+func (w *writer) throughLibrary(s *Schema, v reflect.Value) error {
+	written, err := marshal(v.Addr().Interface())
+	if w.data = append(w.data, written...); err != nil || !s.output || s.Kind() == Any {
+		return err
 	}
-	w := newWalker(data, math.MaxInt)
-	defer w.release()
-	if err := w.run(e.schema, reflect.Value{}); err != nil {
-		return nil, fmt.Errorf("the output breaks its schema: %w", err)
-	}
-	return withFractions(data, w.bareFloats), nil
+	return s.read(written, reflect.Value{}, 0)
 }
 
-func withFractions(data []byte, ends []int) []byte {
-	if ends == nil {
-		return data
+func (w *writer) number(s *Schema, v reflect.Value) error {
+	if s.quoted != nil {
+		w.data = append(w.data, '"')
 	}
-	marked, start := make([]byte, 0, len(data)+len(".0")*len(ends)), 0
-	for _, end := range ends {
-		marked, start = append(append(marked, data[start:end]...), ".0"...), end
+	var m measure
+	start := len(w.data)
+	switch s.form {
+	case formInt:
+		w.data, m.integer = strconv.AppendInt(w.data, v.Int(), 10), integerOf(v.Int())
+	case formUint:
+		w.data, m.integer.abs = strconv.AppendUint(w.data, v.Uint(), 10), v.Uint()
+	default:
+		if m.float = v.Float(); math.IsNaN(m.float) || math.IsInf(m.float, 0) {
+			return Problems{{Message: "must be a finite number"}}
+		}
+		w.data = jsontext.AppendFloat(w.data, m.float, s.goType.Bits())
+		if s.quoted == nil && isBigInteger(w.data[start:]) {
+			w.data = append(w.data, ".0"...)
+		}
 	}
-	return append(marked, data[start:]...)
+	if m.text = w.data[start:]; s.quoted != nil {
+		w.data = append(w.data, '"')
+	}
+	return s.verify(m)
+}
+
+func writeText[Text string | []byte](w *writer, s *Schema, text Text) error {
+	start := len(w.data)
+	var valid bool
+	if w.data, valid = rawjson.AppendQuoted(w.data, text); !valid {
+		return Problems{{Message: invalidText}}
+	}
+	if s.constraints == nil {
+		return nil
+	}
+	if content := w.data[start+1 : len(w.data)-1]; len(content) == len(text) { // It has no escapes, so needs no copy.
+		return s.verify(measure{text: content})
+	}
+	return s.verify(measure{text: []byte(text)})
+}
+
+func (w *writer) text(s *Schema, v reflect.Value) (err error) {
+	var text []byte
+	switch value := v.Addr().Interface().(type) {
+	case *time.Duration:
+		return writeText(w, s, value.String())
+	case encoding.TextAppender:
+		text, err = value.AppendText(nil)
+	case encoding.TextMarshaler:
+		text, err = value.MarshalText()
+	default:
+		return w.throughLibrary(s, v)
+	}
+	if err != nil {
+		return err
+	}
+	return writeText(w, s, text)
+}
+
+func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
+	const deepest = 10_000 // As in the library. A cycle ends here.
+	if w.depth++; w.depth > deepest {
+		return TooDeepError{deepest}
+	}
+	var m measure
+	start := len(w.data)
+	if s.form == formList {
+		m.count, err = v.Len(), w.list(s, v)
+	} else {
+		w.data = append(w.data, '{')
+		m.count, err = w.members(s, v)
+		w.close('}')
+	}
+	switch w.depth--; {
+	case err != nil:
+		return err
+	case s.unique && s.output:
+		return s.read(w.data[start:], reflect.Value{}, 0)
+	}
+	return s.verify(m)
+}
+
+// close ends a list or object, in place of the comma that follows each of its entries.
+func (w *writer) close(bracket byte) {
+	w.data = append(bytes.TrimSuffix(w.data, []byte{','}), bracket)
+}
+
+func (w *writer) list(s *Schema, v reflect.Value) error {
+	w.data = append(w.data, '[')
+	for i := range v.Len() {
+		if err := w.value(s.elem, v.Index(i)); err != nil {
+			return under(strconv.Itoa(i), err)
+		}
+		w.data = append(w.data, ',')
+	}
+	w.close(']')
+	return nil
+}
+
+func (w *writer) members(s *Schema, v reflect.Value) (count int, err error) {
+	if s.form == formMap {
+		return v.Len(), w.entries(s, v)
+	}
+	for _, f := range s.fields {
+		value, reachable := existingField(v, f.index)
+		if !reachable || f.omitsZero != nil && f.omitsZero(value) {
+			continue
+		}
+		start := len(w.data)
+		w.data = append(w.data, f.key...)
+		if err := w.value(f.Schema, value); f.omits(value, w.data[start+len(f.key):]) {
+			w.data = w.data[:start] // What is left out cannot break a constraint.
+		} else if err != nil {
+			return 0, under(f.Name, err)
+		} else {
+			w.data, count = append(w.data, ','), count+1
+		}
+	}
+	if rest, reachable := existingField(v, s.rest); s.rest != nil && reachable {
+		return count + rest.Len(), w.entries(s, rest)
+	}
+	return count, nil
+}
+
+// entries writes a map's members sorted by name, so that every surface gives the same bytes.
+func (w *writer) entries(s *Schema, m reflect.Value) error {
+	type entry struct {
+		name, key string
+		index     int
+	}
+	entries := make([]entry, 0, m.Len())
+	key, values := reflect.New(m.Type().Key()).Elem(), reflect.MakeSlice(reflect.SliceOf(m.Type().Elem()), m.Len(), m.Len())
+	for iter, start := m.MapRange(), len(w.data); iter.Next(); w.data = w.data[:start] {
+		key.SetIterKey(iter)
+		values.Index(len(entries)).SetIterValue(iter)
+		if err := w.value(s.key, key); err != nil {
+			return under("(a key)", err)
+		}
+		e := entry{key: string(w.data[start:]), index: len(entries)}
+		if e.name = strings.Trim(e.key, `"`); strings.Contains(e.name, `\`) {
+			e.name = rawjson.Text(w.data[start:])
+		}
+		entries = append(entries, e)
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	for i, e := range entries {
+		if _, isField := s.byName[e.name]; isField || i > 0 && e.name == entries[i-1].name {
+			return under(e.name, Problems{{Message: duplicateKey}})
+		}
+		w.data = append(append(w.data, e.key...), ':')
+		if err := w.value(s.elem, values.Index(e.index)); err != nil {
+			return under(e.name, err)
+		}
+		w.data = append(w.data, ',')
+	}
+	return nil
+}
+
+// under moves a problem's path down one step, as the error travels up.
+func under(token string, err error) error {
+	if problems, ok := errors.AsType[Problems](err); ok {
+		for i := range problems {
+			problems[i].Path = string(jsontext.Pointer("").AppendToken(token)) + problems[i].Path
+		}
+	}
+	return err
 }

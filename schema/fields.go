@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ratstack/ratstack/internal/naming"
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
 // A goField is a struct field that may become a JSON member. Its Index starts at the outermost struct.
@@ -107,10 +108,14 @@ func dominant(fields []goField) []goField {
 
 func (c *compiler) field(from goField) *Field {
 	f := &Field{
-		Name:     from.name,
-		Schema:   c.schemaOf(from.Type, from.where),
-		index:    from.Index,
-		omitsNil: from.has("omitempty") || from.has("omitzero"),
+		Name:       from.name,
+		Schema:     c.schemaOf(from.Type, from.where),
+		index:      from.Index,
+		key:        append(rawjson.String(from.name), ':'),
+		omitsEmpty: from.has("omitempty"),
+	}
+	if from.has("omitzero") && c.output {
+		f.omitsZero = zeroTest(from.Type)
 	}
 	if from.has("case:ignore") && !c.output {
 		c.refuse(from.where, errors.New("keys match exactly on every surface; remove case:ignore"))
@@ -122,7 +127,7 @@ func (c *compiler) field(from goField) *Field {
 			c.refuse(from.where, own.edit(false, quoteNumber))
 		}
 		c.applyTags(&own, from.Tag, from.where)
-		f.Required = !f.omitsNil && !from.behindPointer
+		f.Required = !from.has("omitempty") && !from.has("omitzero") && !from.behindPointer
 		if !c.output {
 			c.requireInput(f, from)
 		}
@@ -170,10 +175,16 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 	return v
 }
 
+// existingField is fieldAt for reading: a field behind a nil embedded pointer is not there.
+func existingField(v reflect.Value, index []int) (field reflect.Value, reachable bool) {
+	field, err := v.FieldByIndexErr(index)
+	return field, err == nil
+}
+
 // published is the field's schema without a null that never appears or only means absent.
 func (f *Field) published() *Schema {
 	s := f.Schema
-	for s.form == formPointer && (!s.output || f.omitsNil && s == f.Schema) {
+	for s.form == formPointer && (!s.output || f.omitsEmpty || f.omitsZero != nil && s == f.Schema) {
 		s = s.NotNull()
 	}
 	return s

@@ -187,7 +187,7 @@ func fill(t *rapid.T, v reflect.Value, depth int) {
 	case v.Kind() == reflect.Bool:
 		v.SetBool(size%2 == 1)
 	case v.Kind() == reflect.String:
-		v.SetString(rapid.SampledFrom([]string{"a", "ab", "", "abcd", "🐀", "a@example.com", "2026-01-02"}).Draw(t, "text"))
+		v.SetString(rapid.SampledFrom([]string{"a", "ab", "", "abcd", "🐀", "a\"\n", "a@example.com", "2026-01-02"}).Draw(t, "text"))
 	case v.CanInt():
 		v.SetInt(rapid.Int64Range(-1, 6).Draw(t, "int"))
 	case v.CanUint():

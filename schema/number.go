@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -21,6 +20,13 @@ const maxSafe = 1<<53 - 1
 type integer struct {
 	negative bool
 	abs      uint64
+}
+
+func integerOf(n int64) integer {
+	if n < 0 {
+		return integer{true, -uint64(n)}
+	}
+	return integer{false, uint64(n)}
 }
 
 func (a integer) compare(b integer) int {
@@ -96,7 +102,10 @@ func parseInteger(literal []byte) (integer, error) {
 
 // parseShortInteger reads the usual case, plain digits too few to overflow, without allocating.
 func parseShortInteger(literal []byte) (n integer, ok bool) {
-	digits, negative := bytes.CutPrefix(literal, []byte("-"))
+	digits, negative := literal, literal[0] == '-'
+	if negative {
+		digits = literal[1:]
+	}
 	for _, digit := range digits {
 		if digit < '0' || digit > '9' {
 			return integer{}, false
@@ -120,15 +129,6 @@ func (s *Schema) isNumber() bool {
 	return s.form == formInt || s.form == formUint || s.form == formFloat
 }
 
-// limits is the range of an integer type.
-func (s *Schema) limits() (lowest, highest integer) {
-	bits := s.goType.Bits()
-	if s.form == formUint {
-		return integer{}, integer{abs: math.MaxUint64 >> (64 - bits)}
-	}
-	return integer{true, 1 << (bits - 1)}, integer{abs: 1<<(bits-1) - 1}
-}
-
 // measureNumber reads a JSON number as the Go type would hold it. Its error is a problem's message.
 func (s *Schema) measureNumber(literal []byte) (m measure, err error) {
 	if s.form == formFloat {
@@ -138,9 +138,8 @@ func (s *Schema) measureNumber(literal []byte) (m measure, err error) {
 		return m, nil
 	}
 	m.integer, err = parseInteger(literal)
-	lowest, highest := s.limits()
-	if errors.Is(err, errRange) || m.integer.compare(lowest) < 0 || m.integer.compare(highest) > 0 {
-		return m, fmt.Errorf("must be between %s and %s", lowest, highest)
+	if err != nil && errors.Is(err, errRange) || m.integer.compare(s.lowest) < 0 || m.integer.compare(s.highest) > 0 {
+		return m, fmt.Errorf("must be between %s and %s", s.lowest, s.highest)
 	}
 	return m, err
 }
@@ -162,7 +161,10 @@ func (s *Schema) measureLiteral(text string) (measure, error) {
 
 // compare orders two numbers of one schema, which leaves either both integers or both floats zero.
 func (m measure) compare(other measure) int {
-	return cmp.Or(m.integer.compare(other.integer), cmp.Compare(m.float, other.float))
+	if m.float != other.float {
+		return cmp.Compare(m.float, other.float)
+	}
+	return m.integer.compare(other.integer)
 }
 
 type numberKey struct {

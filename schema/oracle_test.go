@@ -79,7 +79,7 @@ func TestTheValidatorAgreesWithItsPublishedSchema(t *testing.T) {
 	counts.check(t)
 }
 
-func TestAnOutputIsWrittenExactlyWhenItFitsItsSchema(t *testing.T) {
+func TestAnOutputIsWrittenAsByTheLibraryExactlyWhenItFitsItsSchema(t *testing.T) {
 	counts := tally{}
 	seeded.Check(t, func(t *rapid.T) {
 		for range 8 {
@@ -88,9 +88,10 @@ func TestAnOutputIsWrittenExactlyWhenItFitsItsSchema(t *testing.T) {
 			for range 4 {
 				value := reflect.New(g.goType)
 				fill(t, value.Elem(), 5)
-				written, ours := newEncoder(s).encode(value.Interface())
-				if ours != nil {
-					written, _ = marshal(value.Interface())
+				written, _ := marshal(value.Interface())
+				own, ours := s.encode(value.Elem())
+				if ours == nil && !bytes.Equal(bytes.ReplaceAll(own, []byte("0000.0"), []byte("0000")), written) {
+					t.Fatalf("we wrote %s\nthe library %s", own, written)
 				}
 				theirs := judge(string(written))
 				if counts[ours == nil]++; (ours == nil) != (theirs == nil) {
@@ -110,11 +111,10 @@ func TestTheWalkFillsValuesAsTheLibraryDoes(t *testing.T) {
 			g, s := drawSchema(t, false)
 			value, ours, theirs := reflect.New(g.goType), reflect.New(g.goType), reflect.New(g.goType)
 			fill(t, value.Elem(), 5)
-			written, err := marshal(value.Interface())
+			written, err := s.encode(value.Elem())
 			if err != nil {
 				t.Fatal(err)
 			}
-			written = s.prune(written, value.Elem())
 			valid := s.read(written, ours.Elem(), 0) == nil
 			if counts[valid]++; !valid || strings.Contains(g.goType.String(), "default:") {
 				continue

@@ -45,8 +45,10 @@ type Field struct {
 	Schema   *Schema
 
 	index      []int
-	omitsNil   bool          // It has omitempty or omitzero.
-	setDefault reflect.Value // The decoded default, where copies can share it.
+	key        []byte // The name, quoted, and a colon.
+	omitsEmpty bool
+	omitsZero  func(reflect.Value) bool // Nil unless it is an output with omitzero.
+	setDefault reflect.Value            // The decoded default, where copies can share it.
 }
 
 // A shape is what the Go type alone decides. Every use of the type shares it.
@@ -61,6 +63,8 @@ type shape struct {
 	byName map[string]int
 	rest   []int // The index of the map that takes a struct's other keys.
 	checks bool  // It is a Checker.
+
+	lowest, highest integer // The range of an integer type.
 
 	parse  func(text []byte, into reflect.Value) error
 	expect string // What parse wants, as a message.

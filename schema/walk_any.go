@@ -9,7 +9,7 @@ import (
 
 // anything reads a value of no fixed kind. Without keep it returns nil.
 func (w *walker) anything(keep bool) (value any) {
-	switch next := w.tokens.PeekKind(); next {
+	switch next := w.Peek(); next {
 	case '{':
 		value = w.anyObject(keep)
 	case '[':
@@ -25,7 +25,7 @@ func (w *walker) anything(keep bool) (value any) {
 	case '0':
 		value = w.anyNumber(keep)
 	default:
-		w.literal()
+		w.Scalar()
 		w.print = fingerprint{}.as(next)
 		if next != 'n' {
 			value = next == 't'
@@ -40,7 +40,7 @@ func (w *walker) anything(keep bool) (value any) {
 func (w *walker) anyObject(keep bool) map[string]any {
 	object := map[string]any{}
 	var whole fingerprint
-	for w.bracket(); w.more(); w.leave() {
+	for w.Open(); w.More('}'); w.leave() {
 		key, ok := w.key()
 		if _, repeated := object[string(key)]; ok && repeated {
 			w.refuse(duplicateKey)
@@ -56,8 +56,8 @@ func (w *walker) anyObject(keep bool) map[string]any {
 func (w *walker) anyList(keep bool) []any {
 	list := []any{}
 	var whole fingerprint
-	w.bracket()
-	for i := 0; w.more(); i++ {
+	w.Open()
+	for i := 0; w.More(']'); i++ {
 		w.enter(nil, i)
 		if item := w.anything(keep); keep {
 			list = append(list, item)
@@ -70,7 +70,7 @@ func (w *walker) anyList(keep bool) []any {
 }
 
 func (w *walker) anyNumber(keep bool) any {
-	literal := w.literal()
+	literal := w.Scalar()
 	if w.printing > 0 {
 		w.print = printOf(parseDecimal(literal))
 	}

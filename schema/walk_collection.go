@@ -12,7 +12,7 @@ func (w *walker) list(s *Schema, v reflect.Value) {
 	}
 	var m measure
 	var whole fingerprint
-	for w.bracket(); w.more(); m.count++ {
+	for w.Open(); w.More(']'); m.count++ {
 		before := len(w.problems)
 		w.enter(nil, m.count)
 		w.value(s.elem, s.itemAt(v, m.count))
@@ -49,7 +49,7 @@ func (s *Schema) itemAt(list reflect.Value, i int) reflect.Value {
 
 // key reads an object's next key and enters it. If the key is unusable, its value is skipped.
 func (w *walker) key() (key []byte, ok bool) {
-	key, ok = unquoteChecked(w.literal())
+	key, ok = w.Key()
 	w.enter(key, 0)
 	if !ok {
 		w.refuse(invalidText)
@@ -59,7 +59,7 @@ func (w *walker) key() (key []byte, ok bool) {
 
 // refuse reports the current key, and skips its value.
 func (w *walker) refuse(message string) {
-	w.skip()
+	w.Value()
 	w.problem(message)
 }
 
@@ -67,7 +67,7 @@ func (w *walker) dictionary(s *Schema, v reflect.Value) {
 	entries := newEntries(s, v)
 	var m measure
 	var whole fingerprint
-	for w.bracket(); w.more(); m.count++ {
+	for w.Open(); w.More('}'); m.count++ {
 		if key, ok := w.key(); ok {
 			w.entry(&entries, key)
 			whole = w.withMember(whole, key)

@@ -1,39 +1,20 @@
 package schema
 
 import (
-	"bytes"
 	"reflect"
-	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
 const invalidText = "must be valid UTF-8"
 
 // text reads a string, and reports whether it is usable.
 func (w *walker) text() ([]byte, bool) {
-	text, valid := unquoteChecked(w.literal())
+	text, valid := w.Text()
 	if !valid {
 		w.problem(invalidText)
 	}
 	return text, valid
-}
-
-// unquoteChecked returns a string's content, in place unless it has escapes. It is never nil.
-func unquoteChecked(literal []byte) (text []byte, valid bool) {
-	if len(literal) < len(`""`) {
-		return []byte{}, false
-	}
-	if text = literal[1 : len(literal)-1]; bytes.IndexByte(text, '\\') < 0 {
-		return text, utf8.Valid(text)
-	}
-	text, err := jsontext.AppendUnquote(make([]byte, 0, len(text)), literal)
-	return text, err == nil
-}
-
-func unquote(literal []byte) []byte {
-	text, _ := unquoteChecked(literal)
-	return text
 }
 
 // fromText reads the content of a string or of a key.
@@ -42,7 +23,7 @@ func (w *walker) fromText(s *Schema, text []byte, v reflect.Value) {
 	case s.form == formCustom:
 		w.customKey(s, text, v)
 	case s.quoted != nil && s.quoted.Match(text):
-		w.number(s, text, text, v)
+		w.number(s, text, v)
 	case s.quoted != nil:
 		w.problem("must be a string that holds " + article(s.numberKind()))
 	default:
@@ -70,8 +51,7 @@ func (w *walker) parse(s *Schema, text []byte, v reflect.Value) {
 
 func (w *walker) customKey(s *Schema, text []byte, v reflect.Value) {
 	w.fromText(s.elem, text, reflect.Value{})
-	quoted, _ := jsontext.AppendQuote(nil, text) // The walk has checked its UTF-8.
-	if v.IsValid() && unmarshal(quoted, v.Addr().Interface()) != nil {
+	if v.IsValid() && unmarshal(rawjson.String(string(text)), v.Addr().Interface()) != nil {
 		w.problem(s.expect)
 	}
 }
@@ -83,17 +63,13 @@ func (s *Schema) numberKind() Kind {
 	return Integer
 }
 
-// number reads a literal. Text is the same bytes if they came from a string, and otherwise nil.
-func (w *walker) number(s *Schema, literal, text []byte, v reflect.Value) {
-	if s.output && s.form == formFloat && text == nil && isBigInteger(literal) {
-		w.bareFloats = append(w.bareFloats, int(w.tokens.InputOffset()))
-	}
+func (w *walker) number(s *Schema, literal []byte, v reflect.Value) {
 	m, err := s.measureNumber(literal)
 	if err != nil {
 		w.problem(err.Error())
 		return
 	}
-	m.text = text
+	m.text = literal
 	w.check(s, m)
 	if w.printing > 0 {
 		w.print = printOf(m.key())
@@ -110,7 +86,7 @@ func (w *walker) number(s *Schema, literal, text []byte, v reflect.Value) {
 }
 
 func (w *walker) boolean(s *Schema, v reflect.Value) {
-	literal := w.literal()
+	literal := w.Scalar()
 	value := string(literal) == "true"
 	w.check(s, measure{text: literal})
 	if w.printing > 0 {

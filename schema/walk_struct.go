@@ -22,7 +22,7 @@ func (w *walker) structure(s *Schema, v reflect.Value) {
 	var m measure
 	var whole fingerprint
 	likely := 0
-	for w.bracket(); w.more(); w.leave() {
+	for w.Open(); w.More('}'); w.leave() {
 		key, ok := w.key()
 		if !ok {
 			continue
@@ -45,13 +45,13 @@ func (w *walker) structure(s *Schema, v reflect.Value) {
 		whole = w.withMember(whole, key)
 	}
 	for i, f := range s.fields {
-		if w.seen[base+i] != given && w.err == nil {
+		if w.seen[base+i] != given && w.Err() == nil {
 			w.missing(f, v)
 		}
 	}
 	w.seen, w.print = w.seen[:base], whole.as('{')
 	w.check(s, m)
-	if s.checks && v.IsValid() && v.CanInterface() && w.err == nil && len(w.problems) == before {
+	if s.checks && v.IsValid() && v.CanInterface() && w.Err() == nil && len(w.problems) == before {
 		for _, problem := range v.Addr().Interface().(Checker).Check() {
 			w.report(problem)
 		}
@@ -84,9 +84,9 @@ func (w *walker) member(f *Field, slot int, v reflect.Value) bool {
 		w.seen[slot] = given
 		w.refuse(duplicateKey)
 		return false
-	case w.tokens.PeekKind() == 'n' && !f.Schema.output && !f.Schema.keepsNull():
+	case w.Peek() == 'n' && !f.Schema.output && !f.Schema.keepsNull():
 		w.seen[slot] = givenAsNull
-		w.literal()
+		w.Scalar()
 		return false
 	}
 	w.seen[slot] = given
@@ -102,6 +102,6 @@ func (w *walker) missing(f *Field, v reflect.Value) {
 		w.problem("is required")
 		w.leave()
 	} else if v.IsValid() {
-		w.stop(f.fillDefault(v, w.defaulting))
+		w.Stop(f.fillDefault(v, w.defaulting))
 	}
 }

@@ -5,13 +5,16 @@ package rawjson
 import (
 	"bytes"
 	"slices"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // WellFormed reports whether data is one JSON value, duplicate keys and invalid UTF-8 aside.
-func WellFormed(data []byte) bool { return jsontext.Value(data).IsValid(Tolerant) }
+func WellFormed(data []byte) bool {
+	s := Scan(data, AnyDepth)
+	s.Value()
+	return s.End()
+}
 
 // OrEmptyObject returns data without a byte-order mark, or {} if it is blank or null.
 func OrEmptyObject(data []byte) []byte {
@@ -22,22 +25,18 @@ func OrEmptyObject(data []byte) []byte {
 	return data
 }
 
-// String quotes text. Invalid UTF-8 stays invalid, where replacing it would change data silently.
+// String quotes text, as [AppendQuoted] does.
 func String(text string) jsontext.Value {
-	quoted, err := jsontext.AppendQuote(make([]byte, 0, len(text)+2), text)
-	if err != nil {
-		return bytes.ReplaceAll(quoted, []byte(string(utf8.RuneError)), []byte{0xff})
-	}
+	quoted, _ := AppendQuoted(nil, text)
 	return quoted
 }
 
 // Text returns a JSON string's content, and any other value as it is written.
 func Text(value jsontext.Value) string {
-	if value.Kind() != '"' {
-		return string(value)
+	if s := Scan(value, 0); s.Peek() == '"' {
+		value, _ = s.Text()
 	}
-	text, _ := jsontext.AppendUnquote(nil, bytes.TrimSpace(value)) // It replaces what it reports.
-	return string(text)
+	return string(value)
 }
 
 // Array joins items.
@@ -52,12 +51,14 @@ func Array(items ...jsontext.Value) jsontext.Value {
 	return append(array, ']')
 }
 
-// Items splits a well-formed array. Any other value has none.
-func Items(array jsontext.Value) []jsontext.Value {
-	if array.Kind() != '[' {
-		return nil
+// Items splits a well-formed array into slices of it. Any other value has none.
+func Items(array jsontext.Value) (items []jsontext.Value) {
+	if s := Scan(array, AnyDepth); s.Peek() == '[' {
+		for s.Open(); s.More(']'); {
+			items = append(items, s.Value())
+		}
 	}
-	return children(array)
+	return items
 }
 
 // A Member is one key of an object with its value.
@@ -72,15 +73,14 @@ func (m Member) Name() string { return Text(m.Key) }
 // An Object is a list of members, in order. A name may repeat.
 type Object []Member
 
-// Members splits a well-formed object. Any other value has none.
-func Members(object jsontext.Value) Object {
-	if object.Kind() != '{' {
-		return nil
-	}
-	parts := children(object)
-	members := make(Object, len(parts)/2)
-	for i := range members {
-		members[i] = Member{parts[2*i], parts[2*i+1]}
+// Members splits a well-formed object into slices of it. Any other value has none.
+func Members(object jsontext.Value) (members Object) {
+	if s := Scan(object, AnyDepth); s.Peek() == '{' {
+		for s.Open(); s.More('}'); {
+			key := s.Value()
+			s.colon()
+			members = append(members, Member{key, s.Value()})
+		}
 	}
 	return members
 }
@@ -132,16 +132,3 @@ func (o Object) JSON() jsontext.Value {
 
 // MarshalJSON lets an Object be a field of a struct.
 func (o Object) MarshalJSON() ([]byte, error) { return o.JSON(), nil }
-
-// children returns the values directly inside an array or object, as slices of it.
-func children(container jsontext.Value) (values []jsontext.Value) {
-	s := NewScanner(container)
-	defer s.Release()
-	_, s.err = s.tokens.ReadToken()
-	for s.more() {
-		if value := s.Value(); value != nil {
-			values = append(values, value)
-		}
-	}
-	return values
-}

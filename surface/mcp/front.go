@@ -35,8 +35,7 @@ type plainCall struct {
 func (t *toolset) parse(message []byte) *plainCall {
 	var call plainCall
 	var version, method, name jsontext.Value
-	s := rawjson.NewScanner(message)
-	defer s.Release()
+	s := rawjson.Scan(message, rawjson.AnyDepth)
 	once := func(into *jsontext.Value) bool {
 		first := *into == nil
 		*into = s.Value()
@@ -46,31 +45,31 @@ func (t *toolset) parse(message []byte) *plainCall {
 	hasParams := false
 	params := func(key []byte) bool {
 		switch string(key) {
-		case `"name"`:
+		case "name":
 			return once(&name)
-		case `"arguments"`:
+		case "arguments":
 			return once(&call.arguments)
-		case `"_meta"`:
+		case "_meta":
 			return once(&meta)
 		}
 		return false
 	}
 	ok := s.Object(func(key []byte) bool {
 		switch string(key) {
-		case `"jsonrpc"`:
+		case "jsonrpc":
 			return once(&version)
-		case `"id"`:
+		case "id":
 			return once(&call.id)
-		case `"method"`:
+		case "method":
 			return once(&method) && string(method) == `"tools/call"`
-		case `"params"`:
+		case "params":
 			first := !hasParams
 			hasParams = true
 			return first && s.Object(params)
 		}
 		return false
 	})
-	if !ok || !s.AtEnd() || string(version) != `"2.0"` || method == nil || !isPlainID(call.id) || name.Kind() != '"' {
+	if !ok || !s.End() || string(version) != `"2.0"` || method == nil || !isPlainID(call.id) || name.Kind() != '"' {
 		return nil
 	}
 	if call.spec = t.find(string(name[1 : len(name)-1])); call.spec == nil || meta != nil && !call.readMeta(meta) {
@@ -118,7 +117,7 @@ func (t *toolset) answer(ctx context.Context, call *plainCall, notify func(messa
 	response := make([]byte, 0, 512+len(content)*9/4)
 	response = append(append(response, `{"jsonrpc":"2.0","id":`...), call.id...)
 	response = append(response, `,"result":{"content":[{"type":"text","text":`...)
-	response, _ = jsontext.AppendQuote(response, content) // The call path writes valid UTF-8.
+	response, _ = rawjson.AppendQuoted(response, content) // The call path writes valid UTF-8.
 	if failed {
 		response = append(response, `}],"isError":true`...)
 	} else {

@@ -111,9 +111,9 @@ func FuzzFront(f *testing.F) {
 		`"io.modelcontextprotocol/clientCapabilities":{"roots":{}},"io.modelcontextprotocol/clientInfo":{"name":"a"}}},"jsonrpc":"2.0","id":"x"}`, true)
 	front := shopFront(f)
 	f.Fuzz(func(t *testing.T, message string, modern bool) {
-		bones := skeleton{keepDepth: 2, mostBytes: len(message)}
+		bones := skeleton{}
 		_, _ = bones.Write([]byte(message))
-		if rawjson.WellFormed([]byte(message)) && !rawjson.WellFormed(bones.text) {
+		if len(message) < envelopeBytes && rawjson.WellFormed([]byte(message)) && !rawjson.WellFormed(bones.text) {
 			t.Fatalf("the skeleton of %q is %q", message, bones.text)
 		}
 		call := front.tools.parse([]byte(message))

@@ -49,7 +49,7 @@ func (f *httpFront) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		httpio.WriteFailure(w, httpio.UnreadableBody())
 		return
 	case !body.Oversize:
-		call = f.tools.parseAnyDepth(body.Bytes())
+		call = f.tools.parse(body.Bytes())
 	case r.ContentLength <= skimmed:
 		call, _ = f.tools.parseOversize(io.LimitReader(io.MultiReader(bytes.NewReader(body.Bytes()), r.Body), skimmed))
 	}

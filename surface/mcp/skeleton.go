@@ -2,13 +2,10 @@ package mcp
 
 import "io"
 
-// A skeleton copies JSON text in bounded memory, emptying the large lists and objects below some depth.
-// That leaves the envelope of a message that is too big or too deep to read, so that its
-// sender gets a failure under its own id, which may come after the arguments.
+// A skeleton copies a message in bounded memory, emptying each member of its params that is too large.
+// That leaves the envelope, so that the sender gets a failure under its own id, which may come last.
 type skeleton struct {
-	keepDepth int // Lists and objects below this depth are emptied
-	keepBytes int // if they hold more than this.
-	mostBytes int
+	keepBytes int // A list or object inside the params is emptied if it holds more.
 
 	text             []byte
 	depth, mark      int
@@ -16,9 +13,11 @@ type skeleton struct {
 	emptying         bool
 }
 
+const paramsDepth = 2
+
 // parseOversize reads a message that is past the size limit.
 func (t *toolset) parseOversize(message io.Reader) (call *plainCall, envelope []byte) {
-	s := skeleton{keepDepth: 2, keepBytes: envelopeBytes, mostBytes: 4 * envelopeBytes}
+	s := skeleton{keepBytes: envelopeBytes}
 	if _, err := io.Copy(&s, message); err != nil {
 		return nil, nil
 	}
@@ -26,20 +25,6 @@ func (t *toolset) parseOversize(message io.Reader) (call *plainCall, envelope []
 		call.oversize = true
 	}
 	return call, s.text
-}
-
-// parseAnyDepth is parse for a message that may nest past the JSON library's 10,000 levels.
-// What is left of such a message is still past any limit that an app can set.
-func (t *toolset) parseAnyDepth(message []byte) *plainCall {
-	const keepDepth = 6000
-	if call := t.parse(message); call != nil || len(message) < keepDepth {
-		return call
-	}
-	s := skeleton{keepDepth: keepDepth, mostBytes: len(message)}
-	if _, _ = s.Write(message); len(s.text) == len(message) { // It never fails.
-		return nil
-	}
-	return t.parse(s.text)
 }
 
 func (s *skeleton) Write(chunk []byte) (int, error) {
@@ -52,17 +37,17 @@ func (s *skeleton) Write(chunk []byte) (int, error) {
 			s.inString = true
 		case b == '{' || b == '[':
 			s.depth++
-			opens = s.depth == s.keepDepth+1
+			opens = s.depth == paramsDepth+1
 		case b == '}' || b == ']':
 			s.depth--
-			s.emptying = s.emptying && s.depth > s.keepDepth
+			s.emptying = s.emptying && s.depth > paramsDepth
 		}
-		if s.emptying || len(s.text) >= s.mostBytes {
+		if s.emptying || len(s.text) >= 4*envelopeBytes {
 			continue
 		}
 		if s.text = append(s.text, b); opens {
 			s.mark = len(s.text)
-		} else if s.depth > s.keepDepth && len(s.text)-s.mark > s.keepBytes {
+		} else if s.depth > paramsDepth && len(s.text)-s.mark > s.keepBytes {
 			s.text, s.emptying = s.text[:s.mark], true
 		}
 	}

@@ -98,7 +98,7 @@ func (f *stdioFront) takeBatch(ctx context.Context, messages []jsontext.Value) {
 
 // take deals with one message, which may be part of a batch.
 func (f *stdioFront) take(ctx context.Context, raw []byte, b *batch) {
-	if call := f.tools.parseAnyDepth(raw); call != nil && (call.sessionless || f.session.InitializeParams() != nil) {
+	if call := f.tools.parse(raw); call != nil && (call.sessionless || f.session.InitializeParams() != nil) {
 		f.start(ctx, call, b)
 		return
 	}
