@@ -1,7 +1,9 @@
 package ratstack
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -27,6 +29,14 @@ type guard struct {
 
 func (g *guard) trustsDirectRequests() bool { return g.loopback && g.hosts == nil }
 
+// protect puts the guard in front of a server. A direct request's caller is set
+// once for the server, since a context for each request would cost a copy of it.
+func (g *guard) protect(server *http.Server) {
+	base := capability.WithCaller(context.Background(), capability.Caller{Local: g.trustsDirectRequests()})
+	server.BaseContext = func(net.Listener) context.Context { return base }
+	server.Handler = g.wrap(server.Handler)
+}
+
 func (g *guard) wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		origin := r.Header.Get("Origin")
@@ -41,8 +51,8 @@ func (g *guard) wrap(next http.Handler) http.Handler {
 		case allowCrossOrigin(w, r):
 			return
 		}
-		if g.trustsDirectRequests() && !isForwarded(r.Header) {
-			r = r.WithContext(capability.WithCaller(r.Context(), capability.Caller{Local: true}))
+		if isForwarded(r.Header) {
+			r = r.WithContext(capability.WithCaller(r.Context(), capability.Caller{}))
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -37,7 +37,7 @@ func (in *Instance) serveCommand() *cobra.Command {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Others can reach it, so an anonymous caller has only the public capabilities.")
 			}
 			return in.Serve(cmd.Context(), func(ctx context.Context) error {
-				return in.serveHTTP(ctx, listener, g.wrap(in.Handler()))
+				return in.serveHTTP(ctx, listener, &g)
 			})
 		},
 	}
@@ -48,14 +48,15 @@ func (in *Instance) serveCommand() *cobra.Command {
 	return cmd
 }
 
-func (in *Instance) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+func (in *Instance) serveHTTP(ctx context.Context, listener net.Listener, g *guard) error {
 	server := &http.Server{
-		Handler:           handler,
+		Handler:           in.Handler(),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(in.registry.Logger().Handler(), slog.LevelWarn),
 	}
+	g.protect(server)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -34,12 +34,11 @@ func (e *Error) Unwrap() error { return e.typed }
 
 // JSON writes the failure object.
 func (e *Error) JSON() []byte {
-	var o rawjson.Object
-	o.Add("tag", rawjson.String(e.Tag))
-	o.Add("code", rawjson.String(string(e.Code)))
-	o.Add("message", rawjson.String(e.Message))
-	o.Add("data", e.Data)
-	return o.JSON()
+	object := make([]byte, 0, 128+2*len(e.Message)+len(e.Data)) // With room for a surface to add to it.
+	for _, member := range [...][2]string{{`{"tag":`, e.Tag}, {`,"code":`, string(e.Code)}, {`,"message":`, e.Message}} {
+		object, _ = rawjson.AppendQuoted(append(object, member[0]...), member[1]) // The call path writes valid UTF-8.
+	}
+	return append(append(append(object, `,"data":`...), rawjson.OrEmptyObject(e.Data)...), '}')
 }
 
 // A Failure declares an error type that a contract's callers may see. [Fails] makes one.

@@ -182,13 +182,13 @@ func (w *walker) pointer() string {
 	const longestKey = 200 // Each problem repeats the keys above it, so a huge one would multiply.
 	var pointer strings.Builder
 	for _, step := range w.path {
-		token := strconv.Itoa(step.index)
-		if len(step.key) > longestKey {
-			token = string(step.key[:longestKey]) + "…"
-		} else if step.key != nil {
-			token = string(step.key)
+		token := string(step.key[:min(len(step.key), longestKey)])
+		if step.key == nil {
+			token = strconv.Itoa(step.index)
+		} else if len(step.key) > longestKey {
+			token += "…"
 		}
-		pointer.WriteString(string(jsontext.Pointer("").AppendToken(strings.ToValidUTF8(token, "\ufffd"))))
+		pointer.WriteString(string(jsontext.Pointer("").AppendToken(token))) // It replaces invalid UTF-8.
 	}
 	return pointer.String()
 }

@@ -1,6 +1,7 @@
 package httpio
 
 import (
+	"bytes"
 	"cmp"
 	"net/http"
 	"strconv"
@@ -33,11 +34,9 @@ func WriteFailure(w http.ResponseWriter, failure *capability.Error) {
 // WriteProblem sends a failure as RFC 9457 has it.
 func WriteProblem(w http.ResponseWriter, status int, failure *capability.Error) {
 	SetFailureHeaders(w.Header(), failure)
-	problem := rawjson.Members(failure.JSON())
-	problem.AddText("title", StatusText(status))
-	problem.Add("status", []byte(strconv.Itoa(status)))
-	problem.AddText("detail", failure.Message)
-	Write(w, status, Problem, problem.JSON())
+	problem := append(bytes.TrimSuffix(failure.JSON(), []byte("}")), `,"title":"`+statusText(status)+`","status":`+strconv.Itoa(status)+`,"detail":`...)
+	problem, _ = rawjson.AppendQuoted(problem, failure.Message) // The call path writes valid UTF-8.
+	Write(w, status, Problem, append(problem, '}'))
 }
 
 // SetFailureHeaders adds the headers that HTTP defines for a failure's status.
@@ -53,8 +52,8 @@ func SetFailureHeaders(header http.Header, failure *capability.Error) {
 	}
 }
 
-// StatusText knows 499 too.
-func StatusText(status int) string { return cmp.Or(http.StatusText(status), "Client Closed Request") }
+// statusText knows 499 too.
+func statusText(status int) string { return cmp.Or(http.StatusText(status), "Client Closed Request") }
 
 // UnreadableBody is the failure for a body that broke off.
 func UnreadableBody() *capability.Error {

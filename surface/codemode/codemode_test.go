@@ -138,8 +138,7 @@ func withTools(n int, cartridges ...ratstack.Cartridge) ratstack.App {
 func TestTheTwoToolsCostTheSameHoweverManyThereAre(t *testing.T) {
 	list := func(app ratstack.App, path string) (body string, names []string) {
 		body = testapp.Send(t, "POST", ratstacktest.Start(t, app).URL+path, `{"jsonrpc":"2.0","id":1,"method":"tools/list"}`, "Accept: */*").Body
-		_, event, _ := strings.Cut(body, "data: ")
-		result := rawjson.Members([]byte(event)).Get("result")
+		result := rawjson.Members([]byte(body)).Get("result")
 		for _, tool := range rawjson.Items(rawjson.Members(result).Get("tools")) {
 			names = append(names, rawjson.Text(rawjson.Members(tool).Get("name")))
 		}

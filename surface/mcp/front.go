@@ -3,6 +3,7 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -21,10 +22,12 @@ const (
 	envelopeBytes = 64 << 10
 )
 
-// A plainCall is a tools/call that the SDK would pass to a tool as it is.
+const callMethod, listMethod = "tools/call", "tools/list"
+
+// A plainCall is a tools/call or a tools/list that the SDK would pass on as it is.
 type plainCall struct {
 	id            jsontext.Value
-	spec          *capability.Spec
+	spec          *capability.Spec // Nil for a list.
 	arguments     jsontext.Value
 	progressToken jsontext.Value
 	sessionless   bool
@@ -61,7 +64,7 @@ func (t *toolset) parse(message []byte) *plainCall {
 		case "id":
 			return once(&call.id)
 		case "method":
-			return once(&method) && string(method) == `"tools/call"`
+			return once(&method)
 		case "params":
 			first := !hasParams
 			hasParams = true
@@ -69,10 +72,15 @@ func (t *toolset) parse(message []byte) *plainCall {
 		}
 		return false
 	})
-	if !ok || !s.End() || string(version) != `"2.0"` || method == nil || !isPlainID(call.id) || name.Kind() != '"' {
+	switch {
+	case !ok || !s.End() || string(version) != `"2.0"` || !isPlainID(call.id) || meta != nil && !call.readMeta(meta):
 		return nil
-	}
-	if call.spec = t.find(string(name[1 : len(name)-1])); call.spec == nil || meta != nil && !call.readMeta(meta) {
+	case string(method) == `"`+listMethod+`"` && name == nil && call.arguments == nil:
+	case string(method) == `"`+callMethod+`"` && name.Kind() == '"':
+		if call.spec = t.find(string(name[1 : len(name)-1])); call.spec == nil {
+			return nil
+		}
+	default:
 		return nil
 	}
 	return &call
@@ -105,28 +113,33 @@ func isPlainID(id jsontext.Value) bool {
 	return err == nil && string(id) != "-0"
 }
 
-// answer runs the call, hands each progress notification to notify, and returns the response.
+// answer hands each progress notification to notify, and returns the response.
 func (t *toolset) answer(ctx context.Context, call *plainCall, notify func(message []byte)) []byte {
+	response := append(append(make([]byte, 0, 512), `{"jsonrpc":"2.0","id":`...), call.id...)
+	if call.spec == nil {
+		response = append(append(response, `,"result":{"ttlMs":0,"cacheScope":"`+privateCache+`","tools":`...), t.list(ctx).json...)
+	} else {
+		response = t.appendResult(ctx, response, call, notify)
+	}
+	if call.sessionless {
+		response = append(append(response, `,"resultType":"complete","_meta":`...), t.meta()...)
+	}
+	return append(response, "}}"...)
+}
+
+func (t *toolset) appendResult(ctx context.Context, response []byte, call *plainCall, notify func(message []byte)) []byte {
 	if call.progressToken != nil {
 		relay := &progressRelay{send: func(p capability.Progress) { notify(progressMessage(call.progressToken, p)) }}
 		defer relay.stop()
 		ctx = capability.WithProgress(ctx, relay.report)
 	}
 	content, failed := t.call(ctx, call.spec, call.arguments, call.oversize)
-
-	response := make([]byte, 0, 512+len(content)*9/4)
-	response = append(append(response, `{"jsonrpc":"2.0","id":`...), call.id...)
-	response = append(response, `,"result":{"content":[{"type":"text","text":`...)
+	response = append(slices.Grow(response, len(content)*9/4), `,"result":{"content":[{"type":"text","text":`...)
 	response, _ = rawjson.AppendQuoted(response, content) // The call path writes valid UTF-8.
 	if failed {
-		response = append(response, `}],"isError":true`...)
-	} else {
-		response = append(append(response, `}],"structuredContent":`...), content...)
+		return append(response, `}],"isError":true`...)
 	}
-	if call.sessionless {
-		response = append(append(response, `,"resultType":"complete","_meta":`...), t.meta()...)
-	}
-	return append(response, "}}"...)
+	return append(append(response, `}],"structuredContent":`...), content...)
 }
 
 func progressMessage(token jsontext.Value, progress capability.Progress) []byte {

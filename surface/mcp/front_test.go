@@ -87,9 +87,14 @@ func TestTheFrontAnswersAsTheSDKWould(t *testing.T) {
 			}
 			params := object(pick(`"name":"`+call[0]+`"`, "", `"name":7`), pick(`"arguments":`+call[1], ""),
 				pick(`"_meta":`+strings.ReplaceAll(object(meta...), " ", ""), "", `"_meta":[]`), pick("", `"requestState":"s"`, `"name":"listItems"`))
-			message := object(pick(`"jsonrpc":"2.0"`, "", `"jsonrpc":"1.0"`), pick(`"method":"tools/call"`, `"method":"ping"`),
+			method := pick(callMethod, listMethod, "ping")
+			if method == listMethod {
+				params = pick(`{"_meta":`+object(meta...)+`}`, "{}", `{"cursor":"x"}`, params)
+			}
+			message := object(pick(`"jsonrpc":"2.0"`, "", `"jsonrpc":"1.0"`), `"method":"`+method+`"`,
 				pick(`"id":1`, `"id":"a\u0062"`, `"id":-7`, `"id":1.5`, `"id":9007199254740993`, `"id":null`, ""), `"params":`+strings.ReplaceAll(params, " ", ""))
 			header := headersFor(pick(version, "", "2025-06-18", sessionless, "1999-01-01"), pick(call[0], "", "other"))
+			header.Set("Mcp-Method", pick(method, callMethod, ""))
 			header.Set("Accept", pick(header.Get("Accept"), "*/*", "application/json"))
 
 			if call := front.tools.parse([]byte(message)); call != nil && front.headersFit(header, call) {
@@ -117,7 +122,7 @@ func FuzzFront(f *testing.F) {
 			t.Fatalf("the skeleton of %q is %q", message, bones.text)
 		}
 		call := front.tools.parse([]byte(message))
-		if call == nil || bytes.Count(call.arguments, []byte("["))+bytes.Count(call.arguments, []byte("{")) > 900 { // The SDK stops at 1,000 levels.
+		if call == nil || call.spec == nil || bytes.Count(call.arguments, []byte("["))+bytes.Count(call.arguments, []byte("{")) > 900 { // The SDK stops at 1,000 levels.
 			return
 		}
 		header := headersFor(map[bool]string{true: sessionless}[modern], call.spec.Name)

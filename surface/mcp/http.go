@@ -73,10 +73,14 @@ func (f *httpFront) headersFit(header http.Header, call *plainCall) bool {
 	if !accepts(header, httpio.JSON) || !accepts(header, eventStream) || header["Last-Event-Id"] != nil {
 		return false
 	}
-	if call.sessionless {
-		return version == sessionless && header.Get("Mcp-Method") == "tools/call" && header.Get("Mcp-Name") == call.spec.Name
+	switch method := header.Get("Mcp-Method"); {
+	case !call.sessionless:
+		return version == "" || version < sessionless && slices.Contains(f.versions, version)
+	case call.spec == nil:
+		return version == sessionless && method == listMethod
+	default:
+		return version == sessionless && method == callMethod && header.Get("Mcp-Name") == call.spec.Name
 	}
-	return version == "" || version < sessionless && slices.Contains(f.versions, version)
 }
 
 func accepts(header http.Header, mediaType string) bool {

@@ -1,7 +1,7 @@
 // Package mcp offers capabilities as MCP tools, on stdio and over stateless HTTP.
 //
-// The official SDK speaks the protocol. It spends far more on a tools/call than most handlers do,
-// so a thin front answers a plain one itself and leaves all else, and anything in doubt, to the SDK.
+// The official SDK speaks the protocol. It spends far more on a request than most handlers do, so a thin
+// front answers a plain tools/call or tools/list itself and leaves all else, and anything in doubt, to the SDK.
 package mcp
 
 import (

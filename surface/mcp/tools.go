@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	stdjson "encoding/json"
+	"slices"
 	"sync"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/ratstack/ratstack/capability"
@@ -24,6 +24,7 @@ type toolset struct {
 	codeMode bool
 	server   func() *sdk.Server // Built on first use.
 	meta     func() []byte      // What a result says of its server.
+	lists    catalog.Cache[toolList]
 }
 
 func newToolset(registry *capability.Registry, options Options) *toolset {
@@ -32,15 +33,7 @@ func newToolset(registry *capability.Registry, options Options) *toolset {
 	t.meta = sync.OnceValue(func() []byte {
 		return catalog.Marshal(map[string]*sdk.Implementation{sdk.MetaKeyServerInfo: info})
 	})
-	t.server = sync.OnceValue(func() *sdk.Server {
-		server := sdk.NewServer(info, &sdk.ServerOptions{
-			Instructions: options.Instructions,
-			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}, // The list never changes.
-		})
-		t.addTo(server)
-		server.AddReceivingMiddleware(t.suggesting)
-		return server
-	})
+	t.server = sync.OnceValue(func() *sdk.Server { return t.newServer(info, options.Instructions) })
 	return t
 }
 
@@ -68,23 +61,39 @@ func (t *toolset) call(ctx context.Context, spec *capability.Spec, arguments []b
 	return output, false
 }
 
-func (t *toolset) addTo(server *sdk.Server) {
-	for _, spec := range t.registry.Specs() {
-		if t.find(spec.Name) != nil {
-			server.AddTool(describe(spec), t.handler(spec))
-		}
-	}
-	server.AddReceivingMiddleware(t.listingByCaller)
+// A toolList is what one kind of caller may call, for the SDK and for the front.
+type toolList struct {
+	tools []*sdk.Tool
+	json  []byte
 }
 
-func describe(spec *capability.Spec) *sdk.Tool {
+// privateCache keeps a list that depends on its caller out of shared caches.
+const privateCache = "private"
+
+func (t *toolset) list(ctx context.Context) toolList {
+	caller := capability.CallerOn(ctx, capability.MCP)
+	specs := slices.DeleteFunc(t.registry.Visible(caller), func(spec *capability.Spec) bool { return spec.Meta != t.codeMode })
+	build := func(specs []*capability.Spec) toolList {
+		tools := make([]*sdk.Tool, len(specs))
+		for i, spec := range specs {
+			tools[i] = describe(spec, t.registry.Describe(spec, caller))
+		}
+		return toolList{tools, catalog.Marshal(tools)}
+	}
+	if t.codeMode { // Its two tools are the same for callers to whom their descriptions differ.
+		return build(specs)
+	}
+	return t.lists.Get(specs, build)
+}
+
+func describe(spec *capability.Spec, description string) *sdk.Tool {
 	output := spec.Output
 	if isWrapped(output) {
 		output = output.Within(resultKey)
 	}
 	return &sdk.Tool{
 		Name:         spec.Name,
-		Description:  spec.Description,
+		Description:  cmp.Or(description, spec.Name), // Some clients want one.
 		InputSchema:  stdjson.RawMessage(spec.Input.JSON()),
 		OutputSchema: stdjson.RawMessage(output.JSON()),
 		Annotations: &sdk.ToolAnnotations{
@@ -93,61 +102,5 @@ func describe(spec *capability.Spec) *sdk.Tool {
 			DestructiveHint: new(spec.Destructive),
 			OpenWorldHint:   new(spec.OpenWorld),
 		},
-	}
-}
-
-// handler is a raw one, since the SDK's typed kind rounds big integers and reports one problem.
-func (t *toolset) handler(spec *capability.Spec) sdk.ToolHandler {
-	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
-		if token := request.Params.GetProgressToken(); token != nil {
-			relay := &progressRelay{send: func(p capability.Progress) {
-				_ = request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ // A call goes on without its progress.
-					ProgressToken: token, Progress: float64(p.Done), Total: float64(p.Total), Message: p.Message,
-				})
-			}}
-			defer relay.stop()
-			ctx = capability.WithProgress(ctx, relay.report)
-		}
-		content, failed := t.call(ctx, spec, request.Params.Arguments, false)
-		result := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(content)}}, IsError: failed}
-		if !failed {
-			result.StructuredContent = stdjson.RawMessage(content)
-		}
-		return result, nil
-	}
-}
-
-// listingByCaller shows a caller only the tools that it may call. It leaves others' tools alone.
-func (t *toolset) listingByCaller(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		result, err := next(ctx, method, request)
-		list, ok := result.(*sdk.ListToolsResult)
-		if !ok || err != nil {
-			return result, err
-		}
-		caller, all := capability.CallerOn(ctx, capability.MCP), list.Tools
-		list.Tools, list.CacheScope = make([]*sdk.Tool, 0, len(all)), "private"
-		for _, tool := range all {
-			if spec := t.find(tool.Name); spec == nil {
-				list.Tools = append(list.Tools, tool)
-			} else if spec.Allows(caller) {
-				shown := *tool
-				shown.Description = t.registry.Describe(spec, caller)
-				list.Tools = append(list.Tools, &shown)
-			}
-		}
-		return list, nil
-	}
-}
-
-// suggesting names the nearest tools in the error for an unknown one.
-func (t *toolset) suggesting(next sdk.MethodHandler) sdk.MethodHandler {
-	return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-		call, ok := request.(*sdk.CallToolRequest)
-		if !ok || t.codeMode || t.find(call.Params.Name) != nil {
-			return next(ctx, method, request)
-		}
-		unknown := t.registry.Unknown(capability.CallerOn(ctx, capability.MCP), call.Params.Name)
-		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: unknown.Message, Data: unknown.JSON()}
 	}
 }
