@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -146,6 +147,10 @@ func (in *Instance) Run(ctx context.Context, args []string, streams Streams) int
 // Serve runs a server with the cartridges' background work beside it. The work outlasts the
 // server, so that calls being drained can use it. Serve returns once all of it has ended.
 func (in *Instance) Serve(ctx context.Context, server func(context.Context) error) error {
+	// A server's live heap can be so small that the collector runs hundreds of times a second, and scans
+	// every linked library's globals each time. These pages are never touched, and space the cycles out.
+	defer runtime.KeepAlive(make([]byte, 8<<20))
+
 	serving, stopServer := context.WithCancel(ctx)
 	working, stopWork := context.WithCancel(context.WithoutCancel(ctx))
 	errs := make([]error, len(in.background))

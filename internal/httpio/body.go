@@ -6,6 +6,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -54,7 +55,7 @@ func Refusing(w http.ResponseWriter, r *http.Request, reply func(http.ResponseWr
 	w.Header().Set("Connection", "close")
 	held := heldReply{header: w.Header()}
 	reply(&held)
-	// With its length known, the reply is whole before the handler returns.
+	w.Header().Set("Content-Length", strconv.Itoa(held.Len())) // So that the reply is whole before the handler returns.
 	Write(w, held.status, w.Header().Get("Content-Type"), held.Bytes())
 	if duplex && control.Flush() == nil {
 		_, _ = io.CopyN(io.Discard, r.Body, mostBytes) // The reply has gone, whatever happens now.

@@ -19,9 +19,10 @@ const (
 
 // Write sends a whole reply.
 func Write(w http.ResponseWriter, status int, contentType string, body []byte) {
-	values := []string{contentType, strconv.Itoa(len(body))}
-	header := w.Header()
-	header["Content-Type"], header["Content-Length"] = values[:1:1], values[1:]
+	const buffered = 2048 // For a body of up to this size, net/http sets the length itself, at less cost.
+	if w.Header()["Content-Type"] = []string{contentType}; len(body) > buffered {
+		w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // A client that has gone leaves nobody to tell.
 }
