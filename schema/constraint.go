@@ -21,11 +21,12 @@ type constraint struct {
 	keyword string
 	value   jsontext.Value
 	message string
-	holds   func(measure) bool // nil when reading the Go type already enforces it.
+	holds   func(*measure) bool // nil when reading the Go type already enforces it.
 	choices []jsontext.Value
 }
 
-// A measure is what the walk learned of one value.
+// A measure is what the walk learned of one value. The walker and the writer each reuse one,
+// since copying it to each check would cost more than the checks.
 type measure struct {
 	text    []byte // A string's content, or a boolean's literal.
 	integer integer
@@ -34,7 +35,7 @@ type measure struct {
 	repeats bool
 }
 
-func (s *Schema) constrain(keyword string, value jsontext.Value, message string, holds func(measure) bool) {
+func (s *Schema) constrain(keyword string, value jsontext.Value, message string, holds func(*measure) bool) {
 	s.constraints = append(s.constraints, constraint{keyword: keyword, value: value, message: message, holds: holds})
 }
 
@@ -52,7 +53,7 @@ func (s *Schema) addPattern(keyword, text string) error {
 	if err != nil {
 		return fmt.Errorf("%w; write it in the syntax of Go's regexp package", err)
 	}
-	s.constrain(keyword, rawjson.String(text), "must match "+text, func(m measure) bool { return compiled.Match(m.text) })
+	s.constrain(keyword, rawjson.String(text), "must match "+text, func(m *measure) bool { return compiled.Match(m.text) })
 	return s.needs(String)
 }
 
@@ -62,19 +63,19 @@ func (s *Schema) addCount(keyword, text string) error {
 	if err != nil || limit < 0 || limit == math.MaxInt {
 		return errors.New("write a whole number, 0 or more")
 	}
-	kind, unit, count := Array, "item", func(m measure) int { return m.count }
+	kind, unit, count := Array, "item", func(m *measure) int { return m.count }
 	switch keyword[len("min"):] {
 	case "Length":
-		kind, unit, count = String, "character", func(m measure) int { return countUpTo(limit+1, m.text) }
+		kind, unit, count = String, "character", func(m *measure) int { return countUpTo(limit+1, m.text) }
 	case "Properties":
 		kind, unit = Object, "key"
 	}
 	if limit != 1 {
 		unit += "s"
 	}
-	side, holds := "least", func(m measure) bool { return count(m) >= limit }
+	side, holds := "least", func(m *measure) bool { return count(m) >= limit }
 	if strings.HasPrefix(keyword, "max") {
-		side, holds = "most", func(m measure) bool { return count(m) <= limit }
+		side, holds = "most", func(m *measure) bool { return count(m) <= limit }
 	}
 	if keyword == "maxItems" {
 		s.maxItems = min(cmp.Or(s.maxItems, limit), limit)
@@ -105,8 +106,8 @@ func (s *Schema) addBound(keyword, text string) error {
 	case "exclusiveMaximum":
 		words, wrongSide, inclusive = "less than", +1, false
 	}
-	s.constrain(keyword, []byte(text), "must be "+words+" "+text, func(m measure) bool {
-		side := m.compare(bound)
+	s.constrain(keyword, []byte(text), "must be "+words+" "+text, func(m *measure) bool {
+		side := m.compare(&bound)
 		return side != wrongSide && (inclusive || side != 0)
 	})
 	return nil
@@ -117,18 +118,18 @@ func (s *Schema) addMultiple(keyword, text string) error {
 	if err != nil {
 		return err
 	}
-	if step.compare(measure{}) <= 0 {
+	if step.compare(&measure{}) <= 0 {
 		return errors.New("write a number above 0")
 	}
-	holds := func(m measure) bool { return m.integer.abs%step.integer.abs == 0 }
+	holds := func(m *measure) bool { return m.integer.abs%step.integer.abs == 0 }
 	if s.form == formFloat {
 		// In decimal, as it was typed: 19.99 is no multiple of 0.01 in binary.
-		exact := func(m measure) *big.Rat {
+		exact := func(m *measure) *big.Rat {
 			r, _ := new(big.Rat).SetString(strconv.FormatFloat(m.float, 'e', -1, s.goType.Bits()))
 			return r
 		}
-		divisor := exact(step)
-		holds = func(m measure) bool { return new(big.Rat).Quo(exact(m), divisor).IsInt() }
+		divisor := exact(&step)
+		holds = func(m *measure) bool { return new(big.Rat).Quo(exact(m), divisor).IsInt() }
 	}
 	s.constrain(keyword, []byte(text), "must be a multiple of "+text, holds)
 	return nil
@@ -149,9 +150,9 @@ func (s *Schema) addEnum(values []jsontext.Value) error {
 		number, _ := s.measureLiteral(rawjson.Text(value)) // Only numbers use it, and accepts has passed them.
 		texts[rawjson.Text(value)], numbers[number.key()], shown[i] = true, true, string(value)
 	}
-	holds := func(m measure) bool { return texts[string(m.text)] }
+	holds := func(m *measure) bool { return texts[string(m.text)] }
 	if s.Kind() == Integer || s.Kind() == Number {
-		holds = func(m measure) bool { return numbers[m.key()] }
+		holds = func(m *measure) bool { return numbers[m.key()] }
 	}
 	const mostShown = 20
 	if len(shown) > mostShown {

@@ -20,8 +20,9 @@ import (
 // A writer writes what the library would, and checks an output's constraints in the same pass.
 // It leaves to the library the types that write themselves, and those of no fixed kind.
 type writer struct {
-	data  []byte
-	depth int
+	data    []byte
+	depth   int
+	measure measure
 }
 
 var writers = sync.Pool{New: func() any { return new(writer) }}
@@ -42,7 +43,8 @@ func (w *writer) value(s *Schema, v reflect.Value) error {
 	case formBool:
 		start := len(w.data)
 		w.data = strconv.AppendBool(w.data, v.Bool())
-		return s.verify(measure{text: w.data[start:]})
+		w.measure.text = w.data[start:]
+		return w.check(s)
 	case formInt, formUint, formFloat:
 		return w.number(s, v)
 	case formString:
@@ -66,10 +68,10 @@ func (w *writer) value(s *Schema, v reflect.Value) error {
 	return nil
 }
 
-// verify checks an output. An input is for the server to judge, which reports all its problems.
-func (s *Schema) verify(m measure) error {
+// check holds an output, just measured, to its constraints. An input is for the server to judge, which reports all its problems.
+func (w *writer) check(s *Schema) error {
 	for i := range s.constraints {
-		if c := &s.constraints[i]; s.output && c.holds != nil && !c.holds(m) {
+		if c := &s.constraints[i]; s.output && c.holds != nil && !c.holds(&w.measure) {
 			return Problems{{Message: c.message}}
 		}
 	}
@@ -88,8 +90,8 @@ func (w *writer) number(s *Schema, v reflect.Value) error {
 	if s.quoted != nil {
 		w.data = append(w.data, '"')
 	}
-	var m measure
-	start := len(w.data)
+	m, start := &w.measure, len(w.data)
+	m.integer, m.float = integer{}, 0
 	switch s.form {
 	case formInt:
 		w.data, m.integer = strconv.AppendInt(w.data, v.Int(), 10), integerOf(v.Int())
@@ -107,7 +109,7 @@ func (w *writer) number(s *Schema, v reflect.Value) error {
 	if m.text = w.data[start:]; s.quoted != nil {
 		w.data = append(w.data, '"')
 	}
-	return s.verify(m)
+	return w.check(s)
 }
 
 func writeText[Text string | []byte](w *writer, s *Schema, text Text) error {
@@ -119,10 +121,10 @@ func writeText[Text string | []byte](w *writer, s *Schema, text Text) error {
 	if s.constraints == nil {
 		return nil
 	}
-	if content := w.data[start+1 : len(w.data)-1]; len(content) == len(text) { // It has no escapes, so needs no copy.
-		return s.verify(measure{text: content})
+	if w.measure.text = w.data[start+1 : len(w.data)-1]; len(w.measure.text) != len(text) { // Only escapes call for a copy.
+		w.measure.text = []byte(text)
 	}
-	return s.verify(measure{text: []byte(text)})
+	return w.check(s)
 }
 
 func (w *writer) text(s *Schema, v reflect.Value) (err error) {
@@ -148,13 +150,12 @@ func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
 	if w.depth++; w.depth > deepest {
 		return TooDeepError{deepest}
 	}
-	var m measure
 	start := len(w.data)
 	if s.form == formList {
-		m.count, err = v.Len(), w.list(s, v)
+		w.measure.count, err = v.Len(), w.list(s, v)
 	} else {
 		w.data = append(w.data, '{')
-		m.count, err = w.members(s, v)
+		w.measure.count, err = w.members(s, v)
 		w.close('}')
 	}
 	switch w.depth--; {
@@ -163,7 +164,7 @@ func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
 	case s.unique && s.output:
 		return s.read(w.data[start:], reflect.Value{}, 0)
 	}
-	return s.verify(m)
+	return w.check(s)
 }
 
 // close ends a list or object, in place of the comma that follows each of its entries.
@@ -202,7 +203,7 @@ func (w *writer) members(s *Schema, v reflect.Value) (count int, err error) {
 			w.data, count = append(w.data, ','), count+1
 		}
 	}
-	if rest, reachable := existingField(v, s.rest); s.rest != nil && reachable {
+	if rest, reachable := existingField(v, s.rest); reachable {
 		return count + rest.Len(), w.entries(s, rest)
 	}
 	return count, nil

@@ -111,6 +111,7 @@ func (c *compiler) field(from goField) *Field {
 		Name:       from.name,
 		Schema:     c.schemaOf(from.Type, from.where),
 		index:      from.Index,
+		name:       []byte(from.name),
 		key:        append(rawjson.String(from.name), ':'),
 		omitsEmpty: from.has("omitempty"),
 	}
@@ -162,6 +163,8 @@ func (f *Field) in(v reflect.Value) reflect.Value { return fieldAt(v, f.index) }
 func fieldAt(v reflect.Value, index []int) reflect.Value {
 	if !v.IsValid() {
 		return v
+	} else if len(index) == 1 {
+		return v.Field(index[0])
 	}
 	for _, i := range index {
 		if v.Kind() == reflect.Pointer {
@@ -177,6 +180,12 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 
 // existingField is fieldAt for reading: a field behind a nil embedded pointer is not there.
 func existingField(v reflect.Value, index []int) (field reflect.Value, reachable bool) {
+	switch len(index) {
+	case 0:
+		return field, false
+	case 1:
+		return v.Field(index[0]), true
+	}
 	field, err := v.FieldByIndexErr(index)
 	return field, err == nil
 }

@@ -38,6 +38,10 @@ func (w *walker) withMember(object fingerprint, key []byte) fingerprint {
 	if w.printing == 0 {
 		return object
 	}
-	member := printOf([2]fingerprint{printOfText(key), w.print})
-	return fingerprint{object[0] + member[0], object[1] + member[1]}
+	return object.plus(key, w.print)
+}
+
+func (f fingerprint) plus(key []byte, value fingerprint) fingerprint {
+	member := printOf([2]fingerprint{printOfText(key), value})
+	return fingerprint{f[0] + member[0], f[1] + member[1]}
 }

@@ -57,7 +57,7 @@ func (s *Schema) addFormat(keyword, name string) error {
 	for _, f := range formats() {
 		if f.name == name {
 			message := fmt.Sprintf("must be in %s format, such as %q", name, f.sample)
-			s.constrain(keyword, rawjson.String(name), message, func(m measure) bool { return f.holds(string(m.text)) })
+			s.constrain(keyword, rawjson.String(name), message, func(m *measure) bool { return f.holds(string(m.text)) })
 			return s.needs(String)
 		}
 		names = append(names, f.name)

@@ -130,18 +130,19 @@ func (s *Schema) isNumber() bool {
 }
 
 // measureNumber reads a JSON number as the Go type would hold it. Its error is a problem's message.
-func (s *Schema) measureNumber(literal []byte) (m measure, err error) {
+func (s *Schema) measureNumber(m *measure, literal []byte) (err error) {
+	m.text, m.integer, m.float = literal, integer{}, 0
 	if s.form == formFloat {
 		if m.float, err = strconv.ParseFloat(string(literal), s.goType.Bits()); err != nil {
-			return m, fmt.Errorf("must be within the range of a %d-bit float", s.goType.Bits())
+			return fmt.Errorf("must be within the range of a %d-bit float", s.goType.Bits())
 		}
-		return m, nil
+		return nil
 	}
 	m.integer, err = parseInteger(literal)
 	if err != nil && errors.Is(err, errRange) || m.integer.compare(s.lowest) < 0 || m.integer.compare(s.highest) > 0 {
-		return m, fmt.Errorf("must be between %s and %s", s.lowest, s.highest)
+		return fmt.Errorf("must be between %s and %s", s.lowest, s.highest)
 	}
-	return m, err
+	return err
 }
 
 // measureLiteral reads a number from a tag.
@@ -152,15 +153,15 @@ func (s *Schema) measureLiteral(text string) (measure, error) {
 	if literal := jsontext.Value(text); !literal.IsValid() || literal.Kind() != '0' || text != strings.TrimSpace(text) {
 		return measure{}, fmt.Errorf("%q is not a number; write it as in JSON", text)
 	}
-	m, err := s.measureNumber([]byte(text))
-	if err != nil {
+	var m measure
+	if err := s.measureNumber(&m, []byte(text)); err != nil {
 		return m, fmt.Errorf("%s %w", text, err)
 	}
 	return m, nil
 }
 
 // compare orders two numbers of one schema, which leaves either both integers or both floats zero.
-func (m measure) compare(other measure) int {
+func (m *measure) compare(other *measure) int {
 	if m.float != other.float {
 		return cmp.Compare(m.float, other.float)
 	}
@@ -172,7 +173,7 @@ type numberKey struct {
 	float   float64
 }
 
-func (m measure) key() numberKey { return numberKey{m.integer, m.float} }
+func (m *measure) key() numberKey { return numberKey{m.integer, m.float} }
 
 var quotedGrammars = sync.OnceValue(func() map[form]*regexp.Regexp {
 	return map[form]*regexp.Regexp{

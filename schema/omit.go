@@ -7,10 +7,14 @@ import "reflect"
 // An output follows omitempty. An input leaves out an optional zero, unless it is
 // a value that the field allows and the field's default would replace it.
 func (f *Field) omits(v reflect.Value, written []byte) bool {
+	return !f.Required && f.omitsOptional(v, written)
+}
+
+func (f *Field) omitsOptional(v reflect.Value, written []byte) bool {
 	if f.Schema.output {
 		return f.omitsEmpty && isEmpty(written)
 	}
-	if f.Required || !v.IsZero() {
+	if !v.IsZero() {
 		return false
 	}
 	switch v.Kind() {

@@ -45,6 +45,7 @@ type Field struct {
 	Schema   *Schema
 
 	index      []int
+	name       []byte
 	key        []byte // The name, quoted, and a colon.
 	omitsEmpty bool
 	omitsZero  func(reflect.Value) bool // Nil unless it is an output with omitzero.

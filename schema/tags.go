@@ -151,6 +151,6 @@ func (s *Schema) addUnique(keyword, text string) error {
 		return err
 	}
 	s.unique = true
-	s.constrain(keyword, []byte("true"), "must not repeat an item", func(m measure) bool { return !m.repeats })
+	s.constrain(keyword, []byte("true"), "must not repeat an item", func(m *measure) bool { return !m.repeats })
 	return nil
 }

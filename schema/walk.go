@@ -21,6 +21,7 @@ type walker struct {
 
 	path     []step
 	problems Problems
+	measure  measure
 
 	seen       []presence // The fields of every open struct, as a stack.
 	printing   int        // How many open lists need their items' fingerprints.
@@ -47,7 +48,7 @@ func (s *Schema) walk(data []byte, v reflect.Value, maxDepth, defaulting int) er
 	w.End()
 	problems, err := w.problems, w.Err()
 	clear(w.path[:cap(w.path)])
-	w.Scanner, w.problems = rawjson.Scanner{}, nil
+	w.Scanner, w.problems, w.measure.text = rawjson.Scanner{}, nil, nil
 	walkers.Put(w)
 
 	if syntax, ok := errors.AsType[rawjson.SyntaxError](err); ok {
@@ -154,9 +155,10 @@ func (w *walker) mismatch(s *Schema, next jsontext.Kind) {
 	w.problem(message)
 }
 
-func (w *walker) check(s *Schema, m measure) {
+// check holds the value just measured to its constraints.
+func (w *walker) check(s *Schema) {
 	for i := range s.constraints {
-		if c := &s.constraints[i]; c.holds != nil && !c.holds(m) {
+		if c := &s.constraints[i]; c.holds != nil && !c.holds(&w.measure) {
 			w.problem(c.message)
 		}
 	}

@@ -10,15 +10,15 @@ func (w *walker) list(s *Schema, v reflect.Value) {
 		prints = map[fingerprint]bool{}
 		w.printing++
 	}
-	var m measure
+	count, repeats := 0, false
 	var whole fingerprint
-	for w.Open(); w.More(']'); m.count++ {
+	for w.Open(); w.More(']'); count++ {
 		before := len(w.problems)
-		w.enter(nil, m.count)
-		w.value(s.elem, s.itemAt(v, m.count))
+		w.enter(nil, count)
+		w.value(s.elem, s.itemAt(v, count))
 		w.leave()
 		if s.unique && len(w.problems) == before {
-			m.repeats = m.repeats || prints[w.print]
+			repeats = repeats || prints[w.print]
 			prints[w.print] = true
 		}
 		whole = w.withItem(whole)
@@ -26,11 +26,12 @@ func (w *walker) list(s *Schema, v reflect.Value) {
 	if s.unique {
 		w.printing--
 	}
-	if m.count == 0 && v.Kind() == reflect.Slice {
+	if count == 0 && v.Kind() == reflect.Slice {
 		v.Set(reflect.MakeSlice(s.goType, 0, 0)) // Not nil, so that a handler can tell [] from absent.
 	}
 	w.print = whole.as('[')
-	w.check(s, m)
+	w.measure.count, w.measure.repeats = count, repeats
+	w.check(s)
 }
 
 // itemAt makes room for an item. A list that is already too long takes no more memory.
@@ -40,7 +41,7 @@ func (s *Schema) itemAt(list reflect.Value, i int) reflect.Value {
 	}
 	if list.Kind() == reflect.Slice {
 		if i == list.Cap() {
-			list.Grow(max(i, 4))
+			list.Grow(max(4, min(3*i, 48), i)) // Short lists grow faster, since each step is an allocation.
 		}
 		list.SetLen(i + 1)
 	}
@@ -65,9 +66,9 @@ func (w *walker) refuse(message string) {
 
 func (w *walker) dictionary(s *Schema, v reflect.Value) {
 	entries := newEntries(s, v)
-	var m measure
+	count := 0
 	var whole fingerprint
-	for w.Open(); w.More('}'); m.count++ {
+	for w.Open(); w.More('}'); count++ {
 		if key, ok := w.key(); ok {
 			w.entry(&entries, key)
 			whole = w.withMember(whole, key)
@@ -75,7 +76,8 @@ func (w *walker) dictionary(s *Schema, v reflect.Value) {
 		w.leave()
 	}
 	w.print = whole.as('{')
-	w.check(s, m)
+	w.measure.count = count
+	w.check(s)
 }
 
 // entries is a map being read, with scratch values that every entry reuses.

@@ -28,7 +28,8 @@ func (w *walker) fromText(s *Schema, text []byte, v reflect.Value) {
 		w.problem("must be a string that holds " + article(s.numberKind()))
 	default:
 		before := len(w.problems)
-		w.check(s, measure{text: text})
+		w.measure.text = text
+		w.check(s)
 		if s.parse != nil && len(w.problems) == before {
 			w.parse(s, text, v)
 		} else if s.form == formString && v.IsValid() {
@@ -64,13 +65,12 @@ func (s *Schema) numberKind() Kind {
 }
 
 func (w *walker) number(s *Schema, literal []byte, v reflect.Value) {
-	m, err := s.measureNumber(literal)
-	if err != nil {
+	m := &w.measure
+	if err := s.measureNumber(m, literal); err != nil {
 		w.problem(err.Error())
 		return
 	}
-	m.text = literal
-	w.check(s, m)
+	w.check(s)
 	if w.printing > 0 {
 		w.print = printOf(m.key())
 	}
@@ -88,7 +88,8 @@ func (w *walker) number(s *Schema, literal []byte, v reflect.Value) {
 func (w *walker) boolean(s *Schema, v reflect.Value) {
 	literal := w.Scalar()
 	value := string(literal) == "true"
-	w.check(s, measure{text: literal})
+	w.measure.text = literal
+	w.check(s)
 	if w.printing > 0 {
 		w.print = printOf(value)
 	}

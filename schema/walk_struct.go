@@ -18,31 +18,28 @@ const (
 func (w *walker) structure(s *Schema, v reflect.Value) {
 	base, before := len(w.seen), len(w.problems)
 	w.seen = append(w.seen, make([]presence, len(s.fields))...)
-	var rest entries
-	var m measure
+	var rest *entries
+	count := 0
 	var whole fingerprint
-	likely := 0
+	next := 0
 	for w.Open(); w.More('}'); w.leave() {
-		key, ok := w.key()
-		if !ok {
-			continue
-		}
-		switch i := s.fieldIndex(key, likely); {
+		key, i, ok := w.fieldKey(s, next)
+		switch {
+		case !ok:
 		case i >= 0:
-			likely = i + 1
-			if !w.member(s.fields[i], base+i, v) {
-				continue
-			}
+			next, ok = i+1, w.member(s.fields[i], base+i, v)
 		case s.rest != nil:
-			if rest.Schema == nil {
-				rest = newEntries(s, fieldAt(v, s.rest))
+			if rest == nil {
+				rest = new(newEntries(s, fieldAt(v, s.rest)))
 			}
-			w.entry(&rest, key)
+			w.entry(rest, key)
 		default:
 			w.refuse("is not a known field" + nearest.Hint(string(key), s.fieldNames()))
 		}
-		m.count++
-		whole = w.withMember(whole, key)
+		if ok {
+			count++
+			whole = w.withMember(whole, key)
+		}
 	}
 	for i, f := range s.fields {
 		if w.seen[base+i] != given && w.Err() == nil {
@@ -50,7 +47,8 @@ func (w *walker) structure(s *Schema, v reflect.Value) {
 		}
 	}
 	w.seen, w.print = w.seen[:base], whole.as('{')
-	w.check(s, m)
+	w.measure.count = count
+	w.check(s)
 	if s.checks && v.IsValid() && v.CanInterface() && w.Err() == nil && len(w.problems) == before {
 		for _, problem := range v.Addr().Interface().(Checker).Check() {
 			w.report(problem)
@@ -58,15 +56,17 @@ func (w *walker) structure(s *Schema, v reflect.Value) {
 	}
 }
 
-// fieldIndex tries the likely field first, since keys mostly come in the struct's order.
-func (s *Schema) fieldIndex(key []byte, likely int) int {
-	if likely < len(s.fields) && s.fields[likely].Name == string(key) {
-		return likely
+// fieldKey is key, with the index of its field or -1. It tries the next field first, since keys mostly come in order.
+func (w *walker) fieldKey(s *Schema, next int) (key []byte, field int, ok bool) {
+	if next < len(s.fields) && w.Take(s.fields[next].key) {
+		w.enter(s.fields[next].name, 0)
+		return s.fields[next].name, next, true
 	}
-	if i, ok := s.byName[string(key)]; ok {
-		return i
+	key, ok = w.key()
+	if i, known := s.byName[string(key)]; known {
+		return key, i, ok
 	}
-	return -1
+	return key, -1, ok
 }
 
 func (s *Schema) fieldNames() []string {
@@ -98,7 +98,7 @@ func (s *Schema) keepsNull() bool { return s.form == formNullable }
 
 func (w *walker) missing(f *Field, v reflect.Value) {
 	if f.Required {
-		w.enter([]byte(f.Name), 0)
+		w.enter(f.name, 0)
 		w.problem("is required")
 		w.leave()
 	} else if v.IsValid() {

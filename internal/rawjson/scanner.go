@@ -1,6 +1,7 @@
 package rawjson
 
 import (
+	"bytes"
 	"errors"
 	"math"
 
@@ -62,10 +63,11 @@ var kinds = [256]jsontext.Kind{
 
 // Peek passes white space and returns the next value's kind, or 0 if none starts there.
 func (s *Scanner) Peek() jsontext.Kind {
-	for ; s.offset < len(s.data); s.offset++ {
-		if kind := kinds[s.data[s.offset]]; kind != ' ' {
+	for _, b := range s.data[s.offset:] {
+		if kind := kinds[b]; kind != ' ' {
 			return kind
 		}
+		s.offset++
 	}
 	return 0
 }
@@ -88,11 +90,14 @@ func (s *Scanner) Open() {
 func (s *Scanner) More(closer byte) bool {
 	fresh := s.fresh
 	s.fresh = false
+	s.Peek()
 	switch {
-	case s.take(closer):
+	case !fresh && s.accept(','):
+		return true
+	case s.accept(closer):
 		s.depth--
 		return false
-	case s.err == nil && (fresh || s.take(',')):
+	case fresh && s.err == nil:
 		return true
 	}
 	s.fail(s.offset)
@@ -101,11 +106,8 @@ func (s *Scanner) More(closer byte) bool {
 
 // take reads the next byte but white space, if it is this one.
 func (s *Scanner) take(b byte) bool {
-	if s.Peek(); s.offset < len(s.data) && s.data[s.offset] == b {
-		s.offset++
-		return true
-	}
-	return false
+	s.Peek()
+	return s.accept(b)
 }
 
 // Key reads an object's next key, as Text does, and the colon after it.
@@ -113,6 +115,15 @@ func (s *Scanner) Key() (text []byte, valid bool) {
 	text, valid = s.Text()
 	s.colon()
 	return text, valid
+}
+
+// Take reads text if it comes next, exactly so. It spares a caller that can guess a key the work of Key.
+func (s *Scanner) Take(text []byte) bool {
+	if s.Peek(); !bytes.HasPrefix(s.data[s.offset:], text) {
+		return false
+	}
+	s.offset += len(text)
+	return true
 }
 
 func (s *Scanner) colon() {

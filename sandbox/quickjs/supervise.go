@@ -42,13 +42,13 @@ func supervise(ctx context.Context, c *child, book *ledger.Ledger, code string) 
 		reader: wire.NewReader(c.stdout, uint64(largest)+ledger.MessageBytes),
 		frames: make(chan wire.Frame),
 	}
-	go s.read()
-	// Stopping the child also ends a write that it refuses to read.
+	// Stopping the child also ends a read that it never answers, and a write that it refuses to read.
 	defer context.AfterFunc(ctx, c.stop)()
 
 	if fault := s.begin(code); fault != nil {
 		return book.Fail(fault)
 	}
+	go s.read()
 	for {
 		frame, fault := s.next()
 		if fault == nil && frame.Kind == wire.Returned {
@@ -80,9 +80,9 @@ func (s *supervisor) read() {
 
 // begin sends the program, but only to a child that says it is confined.
 func (s *supervisor) begin(code string) *sandbox.Fault {
-	frame, fault := s.next()
-	if fault != nil {
-		return fault
+	var frame wire.Frame
+	if frame, s.readErr = s.reader.Read(); s.readErr != nil {
+		return s.died()
 	}
 	if frame.Kind != wire.Ready {
 		return unexpected(frame)

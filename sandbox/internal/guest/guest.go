@@ -19,6 +19,7 @@ import (
 type guest struct {
 	vm     *engine.VM
 	inbox  chan wire.Frame
+	out    io.Writer
 	budget wire.Budget
 
 	program  program
@@ -42,11 +43,11 @@ func serve() {
 	if err := confine.Self(); err != nil {
 		die(fmt.Errorf("cannot confine the sandbox: %w", err))
 	}
-	g := &guest{inbox: make(chan wire.Frame, 1)}
-	go g.listen(stdin)
+	g := &guest{inbox: make(chan wire.Frame, 1), out: os.Stdout}
 	if err := g.prepare(); err != nil {
 		die(err)
 	}
+	go g.listen(stdin)
 	g.send(wire.Frame{Kind: wire.Ready})
 
 	run := <-g.inbox
@@ -68,7 +69,7 @@ func (g *guest) listen(stdin io.Reader) {
 }
 
 func (g *guest) send(frame wire.Frame) {
-	if wire.Write(os.Stdout, frame) != nil {
+	if wire.Write(g.out, frame) != nil {
 		syscall.Exit(1)
 	}
 }

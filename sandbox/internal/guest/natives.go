@@ -4,7 +4,10 @@ package guest
 
 import (
 	_ "embed"
+	"fmt"
+	"io"
 	"math"
+	"os"
 
 	"github.com/ratstack/ratstack/sandbox/internal/engine"
 	"github.com/ratstack/ratstack/sandbox/internal/wire"
@@ -45,19 +48,20 @@ func (g *guest) natives() engine.Value {
 	return host
 }
 
-// rehearse takes the page faults of a typical run while nobody is waiting.
+// rehearsal has the parts of a typical program. Its return makes it a function, so it leaves nothing global.
+const rehearsal = `let sum = 0;
+for (let i = 0; i < 1; i++) sum += (await tools.a({"text": "a", "list": [{"n": 10, "x": 1.5}, {"on": true}]})).list[0];
+return {sum: [sum, ` + "`${sum}`" + `]}`
+
+// rehearse takes the page faults of a typical run while nobody is waiting, with no host behind its call.
 func (g *guest) rehearse() error {
-	script, _ := compile(g.vm, "const a = await new Promise(r => r(new Error())); return {a: [tools.a.length, `${a}`]}")
-	value, err := g.evaluate(script)
-	if err != nil {
-		return err
+	g.out, g.budget = io.Discard, wire.Budget{Input: math.MaxInt32, Result: math.MaxInt32}
+	g.inbox <- wire.Frame{Kind: wire.Output, Data: []byte(`{"list": [1, "a", null]}`)}
+	if last := g.run(rehearsal); last.Kind != wire.Returned {
+		return fmt.Errorf("the rehearsal failed: %s", last.Text)
 	}
-	data, err := engine.Encoding{Limit: math.MaxInt}.Encode(value)
-	if err != nil {
-		return err
-	}
-	_, err = g.vm.Decode(data)
-	return err
+	g.out, g.calls = os.Stdout, g.calls[:0]
+	return nil
 }
 
 func (g *guest) listNames([]engine.Value) (engine.Value, error) {
