@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/ratstack/ratstack/capability"
 	"github.com/ratstack/ratstack/internal/rawjson"
@@ -59,6 +60,12 @@ func statusText(status int) string { return cmp.Or(http.StatusText(status), "Cli
 // UnreadableBody is the failure for a body that broke off.
 func UnreadableBody() *capability.Error {
 	return capability.Builtin(capability.InvalidAt("", "has a body that could not be read to its end"))
+}
+
+// RefuseMethod answers a request whose method is not among those allowed.
+func RefuseMethod(w http.ResponseWriter, allowed ...string) {
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	WriteProblem(w, http.StatusMethodNotAllowed, capability.Builtin(capability.InvalidAt("", "must be sent with "+strings.Join(allowed, " or "))))
 }
 
 // RefuseType answers a request whose body is not declared as JSON.

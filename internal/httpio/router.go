@@ -65,8 +65,7 @@ func (r *Router) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		WriteFailure(w, r.registry.Unknown(capability.CallerOn(req.Context(), capability.REST), strings.TrimPrefix(req.URL.Path, "/")))
 		return
 	}
-	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	WriteProblem(w, http.StatusMethodNotAllowed, capability.Builtin(capability.InvalidAt("", "must be sent with "+strings.Join(allowed, " or "))))
+	RefuseMethod(w, allowed...)
 }
 
 func (r *Router) find(req *http.Request) http.Handler {

@@ -1,25 +1,23 @@
 // Package rpc offers capabilities as Connect procedures with JSON, at POST /rpc/<name>.
+//
+// It speaks Connect's unary protocol itself, and its tests use Connect's own client. Connect's
+// server would link Protocol Buffers, whose start-up every command and every sandbox child would pay for.
 package rpc
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
-	"io"
 	"net/http"
 	"path"
-	"sync"
-
-	"connectrpc.com/connect/v2"
-	"connectrpc.com/connect/v2/connecthttp"
+	"strconv"
+	"time"
 
 	"github.com/ratstack/ratstack"
 	"github.com/ratstack/ratstack/capability"
 	"github.com/ratstack/ratstack/internal/httpio"
 	"github.com/ratstack/ratstack/need"
 )
-
-// FailureType is the type of an error's one detail, whose value is the failure object as JSON.
-const FailureType = "ratstack.Failure"
 
 // Cartridge adds the procedures to `serve`.
 type Cartridge struct{}
@@ -41,84 +39,80 @@ func (Cartridge) Setup(s *ratstack.Setup) error {
 
 // Handler serves the capability that the path's last segment names, for a mux of your own. It checks
 // neither Host nor Origin, and callers are anonymous until [capability.WithCaller] says otherwise.
-func Handler(registry *capability.Registry) http.Handler {
-	procedure := sync.OnceValue(func() http.Handler { return newProcedure(registry) })
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch {
-		case httpio.MediaType(r) != httpio.JSON:
-			httpio.RefuseType(w, r)
-		case r.ContentLength > int64(registry.Limits().InputBytes):
-			_, failure := registry.Call(r.Context(), capability.Request{Surface: capability.RPC, Name: path.Base(r.URL.Path), Oversize: true})
-			httpio.Refusing(w, r, func(w http.ResponseWriter) {
-				_ = connecthttp.NewErrorWriter().Write(w, r, toConnect(failure)) // A client that has gone leaves nobody to tell.
-			})
-		default:
-			procedure().ServeHTTP(w, r)
-		}
-	})
-}
+func Handler(registry *capability.Registry) http.Handler { return procedures{registry} }
 
-// oneProcedure takes the handler from Mount. A single one serves every name, so a large catalog costs nothing.
-type oneProcedure struct{ handler http.Handler }
+type procedures struct{ registry *capability.Registry }
 
-const procedureName = "/call"
-
-func (o *oneProcedure) Handle(pattern string, handler http.Handler) {
-	if pattern == procedureName {
-		o.handler = handler
+func (p procedures) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch encoding := r.Header.Get("Content-Encoding"); {
+	case r.Method != http.MethodPost:
+		httpio.RefuseMethod(w, http.MethodPost)
+	case httpio.MediaType(r) != httpio.JSON:
+		httpio.RefuseType(w, r)
+	case encoding != "" && encoding != "identity" && encoding != "gzip":
+		w.Header().Set("Accept-Encoding", "gzip")
+		writeError(w, unimplemented, malformed("must be compressed with gzip, or not at all"))
+	default:
+		p.serve(w, r, encoding == "gzip")
 	}
 }
 
-func newProcedure(registry *capability.Registry) http.Handler {
-	server := connect.NewServer()
-	server.Register(connect.Method{
-		Spec: connect.Spec{Procedure: procedureName},
-		Handler: func(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
-			return serve(ctx, registry, stream)
-		},
-	})
-	var mounted oneProcedure
-	connecthttp.Mount(&mounted, server,
-		connecthttp.WithCodecs(rawCodec{}),
-		connecthttp.WithReadMaxBytes(registry.Limits().InputBytes),
-		connecthttp.WithCompressMinBytes(1<<10))
-	return mounted.handler
-}
-
-func serve(ctx context.Context, registry *capability.Registry, stream connect.ServerStream) error {
-	info, _ := connecthttp.ServerInfoForContext(ctx)
-	request := capability.Request{Surface: capability.RPC, Name: path.Base(info.RequestURL().Path)}
-	if err := stream.Receive(&request.Input); connect.CodeOf(err) == connect.CodeResourceExhausted {
-		request.Oversize = true
-	} else if err != nil {
-		return toConnect(httpio.UnreadableBody())
+func (p procedures) serve(w http.ResponseWriter, r *http.Request, zipped bool) {
+	ctx, cancel, failure := withDeadline(r)
+	defer cancel()
+	body, err := p.read(r, zipped)
+	defer body.Release()
+	var output []byte
+	if err != nil {
+		failure = httpio.UnreadableBody()
+	} else if failure == nil {
+		output, failure = p.registry.Call(ctx, capability.Request{
+			Surface: capability.RPC, Name: path.Base(r.URL.Path), Input: body.Bytes(), Oversize: body.Oversize,
+		})
 	}
-	output, failure := registry.Call(ctx, request)
-	if failure != nil {
-		return toConnect(failure)
+	switch {
+	case failure == nil:
+		httpio.Write(w, http.StatusOK, httpio.JSON, output)
+	case body.Oversize:
+		httpio.Refusing(w, r, func(w http.ResponseWriter) { writeError(w, failure.Code.ConnectCode(), failure) })
+	default:
+		writeError(w, failure.Code.ConnectCode(), failure)
 	}
-	return stream.Send(&output)
 }
 
-func toConnect(failure *capability.Error) *connect.Error {
-	code := connect.CodeInternal
-	_ = code.UnmarshalText([]byte(failure.Code.ConnectCode())) // The table has only Connect's names.
-	return connect.NewError(code, failure.Message).WithDetail(&connect.ErrorDetail{Type: FailureType, Value: failure.JSON()})
+// read bounds the body as it is sent, and again once it is unpacked.
+func (p procedures) read(r *http.Request, zipped bool) (*httpio.Body, error) {
+	limit := p.registry.Limits().InputBytes
+	body, err := httpio.ReadBody(r, limit)
+	if !zipped || err != nil || body.Oversize || len(body.Bytes()) == 0 {
+		return body, err
+	}
+	unpacked, err := gzip.NewReader(bytes.NewReader(body.Bytes()))
+	if err != nil {
+		return body, err
+	}
+	defer body.Release()
+	return httpio.ReadBody(&http.Request{Body: unpacked}, limit)
 }
 
-// rawCodec moves JSON as it is, and leaves reading it to the call path.
-type rawCodec struct{}
-
-func (rawCodec) Name() string { return connect.CodecNameJSON }
-
-func (rawCodec) MarshalWrite(_ context.Context, dst io.Writer, message any) error {
-	_, err := dst.Write(*message.(*[]byte))
-	return err
+// withDeadline reads the protocol's own headers.
+func withDeadline(r *http.Request) (context.Context, context.CancelFunc, *capability.Error) {
+	version, timeout := r.Header.Get("Connect-Protocol-Version"), r.Header.Get("Connect-Timeout-Ms")
+	if version != "" && version != "1" {
+		return nil, func() {}, malformed("must be sent with Connect-Protocol-Version: 1")
+	}
+	if timeout == "" {
+		return r.Context(), func() {}, nil
+	}
+	const mostDigits = 10
+	milliseconds, err := strconv.ParseUint(timeout, 10, 64)
+	if err != nil || len(timeout) > mostDigits {
+		return nil, func() {}, malformed("must be sent with a Connect-Timeout-Ms of 1 to 10 digits, or none")
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), time.Duration(milliseconds)*time.Millisecond)
+	return ctx, cancel, nil
 }
 
-func (rawCodec) UnmarshalRead(_ context.Context, src io.Reader, message any) error {
-	var content bytes.Buffer
-	_, err := io.Copy(&content, src)
-	*message.(*[]byte) = content.Bytes()
-	return err
+func malformed(message string) *capability.Error {
+	return capability.Builtin(capability.InvalidAt("", message))
 }

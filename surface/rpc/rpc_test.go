@@ -12,6 +12,7 @@ import (
 	"connectrpc.com/connect/v2/connecthttp"
 	"github.com/go-json-experiment/json"
 
+	"github.com/ratstack/ratstack/capability"
 	"github.com/ratstack/ratstack/internal/testapp"
 	"github.com/ratstack/ratstack/ratstacktest"
 	"github.com/ratstack/ratstack/surface/rpc"
@@ -60,4 +61,19 @@ func TestConnectsOwnClient(t *testing.T) {
 			t.Errorf("%s: %v", c.tag, err)
 		}
 	}
+}
+
+func TestTheProtocolsOwnHeaders(t *testing.T) {
+	app := testapp.New(rpc.Cartridge{})
+	app.Capabilities = []capability.Capability{testapp.List.Implement(func(ctx context.Context, _ struct{}) ([]string, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})}
+	url := ratstacktest.Start(t, app).URL + "/rpc/listItems"
+	testapp.Send(t, "POST", url, "{}", "Connect-Timeout-Ms: 1").Is(t, 504, "deadline_exceeded")
+	testapp.Send(t, "POST", url, "{}", "Connect-Timeout-Ms: 12345678901").Is(t, 400, "Connect-Timeout-Ms")
+	testapp.Send(t, "POST", url, "{}", "Connect-Protocol-Version: 2").Is(t, 400, "Connect-Protocol-Version")
+	testapp.Send(t, "POST", url, "{}", "Content-Encoding: br").Is(t, 501, "unimplemented", "gzip")
+	testapp.Send(t, "POST", url, "{}", "Content-Encoding: gzip").Is(t, 400, "could not be read")
+	testapp.Send(t, "GET", url, "").Is(t, 405)
 }
