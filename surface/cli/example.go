@@ -33,7 +33,7 @@ func Example(program string, spec *capability.Spec) string {
 		if value == nil || f.Opened && string(value) != "{}" || slices.Contains(placed, f.Path[0]) {
 			continue
 		}
-		if f.name == "" {
+		if f.name == "" || string(value) == "[]" { // A flag cannot always say that a list is empty.
 			return "echo " + shellQuote(string(example)) + " | " + program + " " + spec.Command.Path + " --" + inputFlag + " -"
 		}
 		separator := " "
@@ -49,7 +49,7 @@ func Example(program string, spec *capability.Spec) string {
 
 // texts is what one would type for a value: a word, or one for each item of a list.
 func texts(s *schema.Schema, value jsontext.Value) []string {
-	if s.Kind() != schema.Array || string(value) == "[]" {
+	if s.Kind() != schema.Array {
 		return []string{rawjson.Text(value)}
 	}
 	var words []string
