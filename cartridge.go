@@ -44,6 +44,11 @@ type route struct {
 	handler http.Handler
 }
 
+type worker struct {
+	work     func(context.Context) error
+	surfaces []capability.Surface
+}
+
 // App is the app being set up.
 func (s *Setup) App() App { return s.instance.app }
 
@@ -77,8 +82,9 @@ func (s *Setup) Command(build func() *cobra.Command) {
 
 // Background adds work that runs while the app serves, and never for a one-shot command.
 // It must return once its context ends. An error before then stops the server.
-func (s *Setup) Background(work func(ctx context.Context) error) {
-	s.instance.background = append(s.instance.background, owned[func(context.Context) error]{s.owner, work})
+// If surfaces are given, it runs only beside a server that offers one of them.
+func (s *Setup) Background(work func(ctx context.Context) error, surfaces ...capability.Surface) {
+	s.instance.background = append(s.instance.background, owned[worker]{s.owner, worker{work, surfaces}})
 }
 
 // Finish runs finish once every cartridge is set up and the registry is complete.

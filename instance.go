@@ -30,7 +30,7 @@ type Instance struct {
 	routes       []owned[route]
 	wrappers     []func(http.Handler) http.Handler
 	commands     []func() *cobra.Command
-	background   []owned[func(context.Context) error]
+	background   []owned[worker]
 	finishers    []owned[func(*Instance) error]
 }
 
@@ -144,9 +144,9 @@ func (in *Instance) Run(ctx context.Context, args []string, streams Streams) int
 	return cli.Execute(ctx, root, args)
 }
 
-// Serve runs a server with the cartridges' background work beside it. The work outlasts the
-// server, so that calls being drained can use it. Serve returns once all of it has ended.
-func (in *Instance) Serve(ctx context.Context, server func(context.Context) error) error {
+// Serve runs a server for some surfaces, with the cartridges' background work beside it. The work
+// outlasts the server, so that calls being drained can use it. Serve returns once all of it has ended.
+func (in *Instance) Serve(ctx context.Context, surfaces []capability.Surface, server func(context.Context) error) error {
 	// A server's live heap can be so small that the collector runs hundreds of times a second, and scans
 	// every linked library's globals each time. These pages are never touched, and space the cycles out.
 	defer runtime.KeepAlive(make([]byte, 8<<20))
@@ -156,8 +156,11 @@ func (in *Instance) Serve(ctx context.Context, server func(context.Context) erro
 	errs := make([]error, len(in.background))
 	var workers sync.WaitGroup
 	for i, work := range in.background {
+		if only := work.value.surfaces; only != nil && !slices.ContainsFunc(only, func(s capability.Surface) bool { return slices.Contains(surfaces, s) }) {
+			continue
+		}
 		workers.Go(func() {
-			if err := work.value(working); err != nil && (working.Err() == nil || !errors.Is(err, context.Canceled)) {
+			if err := work.value.work(working); err != nil && (working.Err() == nil || !errors.Is(err, context.Canceled)) {
 				errs[i] = fmt.Errorf("%s: %w", work.owner, err)
 				stopServer()
 			}

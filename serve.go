@@ -36,7 +36,7 @@ func (in *Instance) serveCommand() *cobra.Command {
 			if !g.trustsDirectRequests() {
 				fmt.Fprintln(cmd.ErrOrStderr(), "Others can reach it, so an anonymous caller has only the public capabilities.")
 			}
-			return in.Serve(cmd.Context(), func(ctx context.Context) error {
+			return in.Serve(cmd.Context(), in.Surfaces(), func(ctx context.Context) error {
 				return in.serveHTTP(ctx, listener, &g)
 			})
 		},

@@ -60,7 +60,7 @@ func (r *Registry) run(ctx context.Context, call *Call) ([]byte, error) {
 	if call.oversize || len(call.Input) > r.limits.InputBytes {
 		return nil, TooLargeError(fmt.Sprintf("the input is over the limit of %d bytes", r.limits.InputBytes))
 	}
-	handle, err := r.entries[call.Spec.Name].bind(call.Input, r.limits.Depth)
+	handle, err := r.entries[call.Spec.Name].bind(call.Input, schema.DecodeOptions{MaxDepth: r.limits.Depth, FromFloats: call.Caller.Surface == CodeMode})
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return nil, InvalidInputError{problems}
 	} else if err != nil {

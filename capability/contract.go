@@ -65,7 +65,7 @@ type Capability struct {
 }
 
 // A binding decodes a call's input, and returns the step that runs the handler and encodes its output.
-type binding func(input []byte, maxDepth int) (run func(context.Context) ([]byte, error), err error)
+type binding func(input []byte, options schema.DecodeOptions) (run func(context.Context) ([]byte, error), err error)
 
 // Implement binds the contract to its handler. [NewRegistry] reports a contract that cannot work.
 func (c Contract[In, Out]) Implement(handler func(context.Context, In) (Out, error)) Capability {
@@ -78,8 +78,8 @@ func (c Contract[In, Out]) Implement(handler func(context.Context, In) (Out, err
 		if handler == nil {
 			err = errors.Join(err, errors.New("it has no handler; pass one to Implement"))
 		}
-		return spec, func(input []byte, maxDepth int) (func(context.Context) ([]byte, error), error) {
-			value, err := in.Decode(input, maxDepth)
+		return spec, func(input []byte, options schema.DecodeOptions) (func(context.Context) ([]byte, error), error) {
+			value, err := in.Decode(input, options)
 			return func(ctx context.Context) ([]byte, error) {
 				result, err := handler(ctx, value)
 				if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/ratstack/ratstack/internal/nearest"
+	"github.com/ratstack/ratstack/schema"
 )
 
 // Options shape the call path. The zero value works.
@@ -51,7 +52,7 @@ func NewRegistry(capabilities []Capability, options Options) (*Registry, error) 
 	r := &Registry{
 		entries:  make(map[string]entry, len(capabilities)),
 		approver: options.Approver,
-		limits:   Limits{cmp.Or(options.Limits.InputBytes, 8<<20), cmp.Or(options.Limits.Depth, 256)},
+		limits:   Limits{cmp.Or(options.Limits.InputBytes, 8<<20), cmp.Or(options.Limits.Depth, schema.DefaultDepth)},
 		logger:   options.Logger,
 	}
 	if r.approver == nil {

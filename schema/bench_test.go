@@ -29,13 +29,13 @@ func BenchmarkInvoice(b *testing.B) {
 	for _, lines := range []int{3, 50} {
 		data := fmt.Appendf(nil, `{"customer":"cus_a1b2c3d4","email":"buyer@example.com","currency":"EUR","lines":[%s]}`,
 			strings.Repeat(`,{"sku":"ABC-1001","quantity":2,"unitPriceCents":1999}`, lines)[1:])
-		value, err := in.Decode(data, 256)
+		value, err := in.Decode(data, schema.DecodeOptions{})
 		if err != nil {
 			b.Fatal(err)
 		}
 		b.Run(fmt.Sprint("decode ", lines), func(b *testing.B) {
 			for b.ReportAllocs(); b.Loop(); {
-				_, _ = in.Decode(data, 256)
+				_, _ = in.Decode(data, schema.DecodeOptions{})
 			}
 		})
 		b.Run(fmt.Sprint("encode ", lines), func(b *testing.B) {

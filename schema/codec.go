@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"reflect"
 
 	"github.com/ratstack/ratstack/internal/rawjson"
@@ -15,14 +16,27 @@ func InputOf[T any]() (Input[T], error) {
 	return Input[T]{s}, err
 }
 
+// DecodeOptions bound an input, and say what is known of its sender. The zero value works.
+type DecodeOptions struct {
+	// MaxDepth is how deep lists and objects may nest: [DefaultDepth] by default.
+	MaxDepth int
+	// FromFloats means that a number with a fraction or an exponent was a float64 to the sender.
+	// Past 2^53 it may have been rounded, so no integer takes it.
+	FromFloats bool
+}
+
+// DefaultDepth is the default for [DecodeOptions.MaxDepth].
+const DefaultDepth = 256
+
 // Decode validates data and returns its value, with defaults. For a struct, no data and null
 // both count as {}. The error is [Problems] or a [TooDeepError]. The value shares no memory with data.
-func (in Input[T]) Decode(data []byte, maxDepth int) (T, error) {
+func (in Input[T]) Decode(data []byte, options DecodeOptions) (T, error) {
 	if in.form == formStruct {
 		data = rawjson.OrEmptyObject(data)
 	}
 	var value T
-	err := in.walk(data, reflect.ValueOf(&value).Elem(), maxDepth, 0)
+	options.MaxDepth = cmp.Or(options.MaxDepth, DefaultDepth)
+	err := in.walk(data, reflect.ValueOf(&value).Elem(), options, 0)
 	return value, err
 }
 

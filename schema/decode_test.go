@@ -28,7 +28,7 @@ func inputOf[T any](t *testing.T) schema.Input[T] {
 
 func reads[T any](t *testing.T, data string, want T) {
 	t.Helper()
-	if got, err := inputOf[T](t).Decode([]byte(data), 256); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := inputOf[T](t).Decode([]byte(data), schema.DecodeOptions{}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%s\n got %#v, %v\nwant %#v", data, got, err, want)
 	}
 }
@@ -36,7 +36,7 @@ func reads[T any](t *testing.T, data string, want T) {
 // refuses wants exactly these problems, each as its path and the start of its message.
 func refuses[T any](t *testing.T, data string, want ...string) {
 	t.Helper()
-	_, err := inputOf[T](t).Decode([]byte(data), 256)
+	_, err := inputOf[T](t).Decode([]byte(data), schema.DecodeOptions{})
 	problems, _ := errors.AsType[schema.Problems](err)
 	ok := len(problems) == len(want)
 	for i := 0; ok && i < len(want); i++ {
@@ -137,17 +137,17 @@ func TestMalformedJSONIsOneProblemAtTheRoot(t *testing.T) {
 
 func TestLimitsEndTheWalk(t *testing.T) {
 	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
-	if _, err := inputOf[one[any]](t).Decode([]byte(`{"v":`+nested(255)+`}`), 256); err != nil {
+	if _, err := inputOf[one[any]](t).Decode([]byte(`{"v":`+nested(255)+`}`), schema.DecodeOptions{}); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 	for _, data := range []string{`{"v":` + nested(256) + `}`, `{"unknown":` + nested(256) + `}`, `{"v":` + strings.Repeat("[", 1e6)} {
-		if _, err := inputOf[one[any]](t).Decode([]byte(data), 256); !errors.As(err, new(schema.TooDeepError)) {
+		if _, err := inputOf[one[any]](t).Decode([]byte(data), schema.DecodeOptions{}); !errors.As(err, new(schema.TooDeepError)) {
 			t.Errorf("%.20s… gives %v", data, err)
 		}
 	}
 
 	hugeKey := strings.Repeat("k", 1e6)
-	_, err := inputOf[one[map[string][]int]](t).Decode([]byte(`{"v":{"`+hugeKey+`":[`+strings.Repeat("true,", 500)+`1]}}`), 256)
+	_, err := inputOf[one[map[string][]int]](t).Decode([]byte(`{"v":{"`+hugeKey+`":[`+strings.Repeat("true,", 500)+`1]}}`), schema.DecodeOptions{})
 	if problems, _ := errors.AsType[schema.Problems](err); len(problems) != schema.MaxProblems || len(problems[0].Path) > 300 {
 		t.Errorf("%d problems: %.300v", len(problems), err)
 	}
@@ -235,6 +235,16 @@ func TestTagsForScalarsApplyToAListsItems(t *testing.T) {
 	}
 	refuses[listed](t, `{"tags":["a","c","\u0061"]}`, "/tags/1 must be one of", "/tags must have at most 2 items", "/tags must not repeat")
 	reads(t, `{"v":["c","c","c"]}`, one[[]string]{[]string{"c", "c", "c"}}) // The tags have not reached the shared type.
+}
+
+func TestUniqueItemsComparesValuesAndNotSpelling(t *testing.T) {
+	type sets struct {
+		Anys  []any      `json:"anys,omitempty" uniqueItems:"true"`
+		Pairs []settings `json:"pairs,omitempty" uniqueItems:"true"`
+	}
+	refuses[sets](t, `{"anys":[{"a":1,"b":[2]},{"b":[2.0],"a":10e-1}],"pairs":[{"name":"a","tries":1},{"tries":1.0,"limit":null,"name":"a"}]}`,
+		"/anys must not repeat", "/pairs must not repeat")
+	refuses[sets](t, `{"anys":[[1,2],[2,1],{"a":1,"b":2},{"a":2,"b":1},[],{},"",0,false,null,"1",1,9007199254740992,9007199254740993]}`)
 }
 
 func TestEncodeLeavesOutOnlyWhatCannotBeMeant(t *testing.T) {

@@ -50,7 +50,7 @@ func (f *Field) shareDefault() {
 
 // read decodes JSON that the program itself supplied, so no limit applies.
 func (s *Schema) read(data []byte, v reflect.Value, defaulting int) error {
-	return s.walk(data, v, rawjson.AnyDepth, defaulting)
+	return s.walk(data, v, DecodeOptions{MaxDepth: rawjson.AnyDepth}, defaulting)
 }
 
 // accepts checks a value from a tag, if there is one.

@@ -181,7 +181,7 @@ func FuzzDecode(f *testing.F) {
 	judge := oracle(f, in.JSON())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		original := bytes.Clone(data)
-		value, err := in.Decode(data, 16)
+		value, err := in.Decode(data, DecodeOptions{MaxDepth: 16})
 		if !bytes.Equal(data, original) {
 			t.Fatal("Decode changed its input")
 		}

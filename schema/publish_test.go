@@ -58,6 +58,15 @@ func TestOutputs(t *testing.T) {
 	}
 }
 
+func TestAnOutputThatJSONCannotHoldIsAnError(t *testing.T) {
+	ring := new(node)
+	ring.Next = ring
+	_, cycle := outputOf[*node](t).Encode(ring)
+	_, text := outputOf[one[[]string]](t).Encode(one[[]string]{[]string{"a", "\xff"}})
+	_, twice := outputOf[embedding](t).Encode(embedding{Others: map[string]int{"id": 1}})
+	equal(t, fmt.Sprint(cycle, "; ", text, "; ", twice), "nests more than 10000 levels deep; /v/1 must be valid UTF-8; /id is given more than once")
+}
+
 func TestAnOutputIsOpenAndAnInputClosed(t *testing.T) {
 	type pair struct {
 		Pointer *int8 `json:"pointer" doc:"Perhaps"`
@@ -152,7 +161,7 @@ func TestAnExampleFitsItsSchema(t *testing.T) {
 		Note  string        `json:"note,omitempty" example:"hello"`
 	}
 	in := inputOf[form](t)
-	if value, err := in.Decode(in.Example(), 256); err != nil || value.Note != "hello" {
+	if value, err := in.Decode(in.Example(), schema.DecodeOptions{}); err != nil || value.Note != "hello" {
 		t.Errorf("%s: %v", in.Example(), err)
 	}
 }
@@ -215,8 +224,8 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	fmt.Println(input.Decode([]byte(`{"query": "rats"}`), 256))
-	_, err = input.Decode([]byte(`{"qeury": "rats", "limit": 500}`), 256)
+	fmt.Println(input.Decode([]byte(`{"query": "rats"}`), schema.DecodeOptions{}))
+	_, err = input.Decode([]byte(`{"qeury": "rats", "limit": 500}`), schema.DecodeOptions{})
 	fmt.Println(err)
 	// Output:
 	// {rats 10} <nil>

@@ -18,6 +18,7 @@ import (
 // Given the zero reflect.Value as a target, it only validates.
 type walker struct {
 	rawjson.Scanner
+	fromFloats bool
 
 	path     []step
 	problems Problems
@@ -41,9 +42,9 @@ var (
 )
 
 // walk reads the whole text into v. Its error is [Problems] or a [TooDeepError].
-func (s *Schema) walk(data []byte, v reflect.Value, maxDepth, defaulting int) error {
+func (s *Schema) walk(data []byte, v reflect.Value, options DecodeOptions, defaulting int) error {
 	w := walkers.Get().(*walker)
-	w.Scanner, w.defaulting = rawjson.Scan(data, maxDepth), defaulting
+	w.Scanner, w.fromFloats, w.defaulting = rawjson.Scan(data, options.MaxDepth), options.FromFloats, defaulting
 	w.value(s, v)
 	w.End()
 	problems, err := w.problems, w.Err()
@@ -56,7 +57,7 @@ func (s *Schema) walk(data []byte, v reflect.Value, maxDepth, defaulting int) er
 	}
 	switch {
 	case errors.Is(err, rawjson.ErrTooDeep):
-		return TooDeepError{maxDepth}
+		return TooDeepError{options.MaxDepth}
 	case problems != nil:
 		return problems
 	}

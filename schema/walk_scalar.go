@@ -70,6 +70,10 @@ func (w *walker) number(s *Schema, literal []byte, v reflect.Value) {
 		w.problem(err.Error())
 		return
 	}
+	if w.fromFloats && m.integer.abs > maxSafe && !isBigInteger(literal) {
+		w.problem("is a Number past 2^53, which may have been rounded; write it as a BigInt, with n after its digits")
+		return
+	}
 	w.check(s)
 	if w.printing > 0 {
 		w.print = printOf(m.key())

@@ -46,7 +46,7 @@ func (c Cartridge) Setup(s *ratstack.Setup) error {
 			warmer.KeepWarm(ctx)
 		}
 		return err
-	})
+	}, capability.CodeMode)
 	return nil
 }
 

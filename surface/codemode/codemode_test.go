@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -73,6 +74,9 @@ func TestWhatAProgramSeesOfTools(t *testing.T) {
 	has(t, outcome(t, shop, localUser, "await tools.echo({txet: 1})"), `"message":"line 1: `, `did you mean \"text\"`, "/text is required")
 	has(t, outcome(t, shop, localUser, "await tools.echo({text: 'x'.repeat(9 << 20)})"), "TooLarge")
 	has(t, outcome(t, shop, localUser, "const r = await tools.reflect({any: 2n ** 60n, float: 2 ** 60}); return [typeof r.any, typeof r.float]"), `["bigint","number"]`)
+	const buy = "(await tools.buyBasket({buyer: 'a', shipTo: {city: 'b'}, lines: [{item: 'c'}], orderRef: 9007199254740993%s})).orderRef"
+	has(t, outcome(t, shop, localUser, fmt.Sprintf(buy, "n")), "9007199254740993 ")
+	has(t, outcome(t, shop, localUser, fmt.Sprintf(buy, "")), "/orderRef is a Number past 2^53")
 
 	has(t, outcome(t, shop, anonymous, "[Object.keys(tools), (await tools.search()).total]"), `[["listItems"],1]`)
 	has(t, outcome(t, shop, anonymous, "await tools.echo({text: 'a'})"), "Unauthenticated")
@@ -121,6 +125,28 @@ func TestTheSandboxsOwnTroubles(t *testing.T) {
 		app.Swaps = []need.Swap{codemode.Sandbox.Swap(box)}
 		if got := outcome(t, ratstacktest.Start(t, app), localUser, "1"); !strings.Contains(got, want) || strings.Contains(got, testapp.Secret) {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+type warmingSandbox struct {
+	fakeSandbox
+	warmed *bool
+}
+
+func (w warmingSandbox) KeepWarm(context.Context) { *w.warmed = true }
+
+func TestOnlyAServerWithCodeModeKeepsASpare(t *testing.T) {
+	for line, want := range map[string]bool{"execute 1": false, "mcp": false, "mcp --code-mode": true} {
+		app, warmed := testapp.New(mcp.Cartridge{}, codemode.Cartridge{}), false
+		app.Swaps = []need.Swap{codemode.Sandbox.Swap(warmingSandbox{warmed: &warmed})}
+		instance, err := app.Start()
+		if err != nil {
+			t.Fatal(err)
+		}
+		status := instance.Run(t.Context(), strings.Fields(line), ratstack.Streams{In: strings.NewReader(""), Out: io.Discard})
+		if status != 0 || warmed != want {
+			t.Errorf("%s: exit %d, and a spare: %t", line, status, warmed)
 		}
 	}
 }

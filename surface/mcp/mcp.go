@@ -77,7 +77,11 @@ func command(instance *ratstack.Instance, options Options) *cobra.Command {
 				return err
 			}
 			defer release()
-			return instance.Serve(capability.WithCaller(cmd.Context(), capability.Caller{Local: true}), func(ctx context.Context) error {
+			surfaces := []capability.Surface{capability.MCP}
+			if options.CodeMode {
+				surfaces = append(surfaces, capability.CodeMode)
+			}
+			return instance.Serve(capability.WithCaller(cmd.Context(), capability.Caller{Local: true}), surfaces, func(ctx context.Context) error {
 				return serveStdio(ctx, newToolset(instance.Registry(), options), cmd.InOrStdin(), out)
 			})
 		},
