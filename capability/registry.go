@@ -129,9 +129,10 @@ func (r *Registry) Logger() *slog.Logger { return cmp.Or(r.logger, slog.Default(
 
 // Unknown returns the failure for a name that the caller's surface lacks, with the nearest that it may call.
 func (r *Registry) Unknown(caller Caller, name string) *Error {
+	const longestSlip = 56 // A longer text is no slip for a name, and comparing it with each would cost the most.
 	var names []string
-	for _, spec := range r.Visible(caller) {
-		if spec.Name != name && (!spec.Meta || caller.Surface != MCP) {
+	for _, spec := range r.specs {
+		if len(name) <= longestSlip && spec.Allows(caller) && spec.Name != name && (!spec.Meta || caller.Surface != MCP) {
 			names = append(names, spec.Name)
 		}
 	}

@@ -16,6 +16,9 @@ func Names(name string, candidates []string, n int) (names []string) {
 	typed, other := fold(nil, name), []rune(nil)
 	for _, candidate := range candidates {
 		other = fold(other[:0], candidate)
+		if len(names) == n && max(len(typed)-len(other), len(other)-len(typed)) >= distances[n-1] {
+			continue // The lengths alone put it further off than those in hand.
+		}
 		d := distance(typed, other)
 		if i, _ := slices.BinarySearch(distances, d+1); i < n {
 			kept := min(n, len(names)+1)

@@ -22,7 +22,7 @@ type Cartridge struct {
 	SearchName, ExecuteName string
 	// Public lets anonymous callers use both. They still reach only Public capabilities.
 	Public bool
-	// Limits bound each run.
+	// Limits bound each run. InputBytes is always the app's own.
 	Limits sandbox.Limits
 	// QuickJS bounds the runs together, in the default sandbox.
 	QuickJS quickjs.Options

@@ -97,7 +97,7 @@ func (r runner) execute(ctx context.Context, program Program) (Run, error) {
 	return Run{result.Value, result.Logs, result.Calls}, nil
 }
 
-// limitsIn lets through any input that the call path would take.
+// limitsIn lets through any input that the call path would take. Under another limit, an input would be cut and not refused.
 func (c Cartridge) limitsIn(registry *capability.Registry) sandbox.Limits {
 	c.Limits.InputBytes = registry.Limits().InputBytes
 	return c.Limits.WithDefaults()

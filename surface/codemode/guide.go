@@ -12,6 +12,7 @@ The code is the body of an async function: call ` + "`await tools.name(input)`" 
 Do several steps in one program, and filter large outputs there. Independent calls can go in Promise.all.
 It has tools, console and setTimeout, and no files, network, imports or Intl. Nothing survives from one run to the next.
 A failed call throws an Error with tag, code, message and data. An integer past 2^53 is a BigInt.
+Await every call: one that is still running at the end is canceled and listed as not ok, though it may have had its effect.
 Limits: %v in all, %v of computing at a stretch, %d calls, a result of %d KiB.
 
 %s`

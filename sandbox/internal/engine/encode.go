@@ -101,8 +101,8 @@ func (e *encoder) float(v Value) error {
 	switch f := v.Float(); {
 	case math.IsNaN(f) || math.IsInf(f, 0):
 		return e.refuse(v.String(), v.String())
-	case math.Abs(f) > maxExact && !e.Lenient:
-		// Plain digits would pass for an exact integer.
+	case math.Abs(f) > maxExact && !e.Lenient || math.Abs(f) == maxExact && e.Root == "input":
+		// Plain digits would pass for an exact integer. A tool must doubt 2^53 too, which is what 2^53+1 rounds to.
 		e.out = strconv.AppendFloat(e.out, f, 'e', -1, 64)
 	case f == 0:
 		return e.write("0") // Even for -0, as in JSON.stringify.
