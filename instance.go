@@ -34,7 +34,7 @@ type Instance struct {
 	finishers    []owned[func(*Instance) error]
 }
 
-// Start sets up the cartridges in order and checks the whole app. It opens nothing.
+// Start sets up the cartridges in order, and checks all but the commands, which [Instance.Run] does. It opens nothing.
 func (a App) Start() (*Instance, error) {
 	in := &Instance{app: a, capabilities: slices.Clone(a.Capabilities)}
 	for _, stage := range []func(){in.setUp, in.register, in.finish, in.route} {

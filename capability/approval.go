@@ -75,5 +75,5 @@ func (r *Registry) approve(ctx context.Context, call *Call) error {
 	case inProgram:
 		return ApprovalDeniedError(fmt.Sprintf("%s needs approval; run the program again with approve: [%[1]q]", call.Spec.Name))
 	}
-	return r.approver.Approve(ctx, Approval{Caller: call.Caller, Capabilities: []*Spec{call.Spec}, Input: rawjson.OrEmptyObject(call.Input)})
+	return r.approver.Approve(ctx, Approval{Caller: CallerOn(ctx, call.Surface), Capabilities: []*Spec{call.Spec}, Input: rawjson.OrEmptyObject(call.Input)})
 }

@@ -17,10 +17,10 @@ type Request struct {
 	Oversize bool
 }
 
-// A Call is one request on its way to a handler.
+// A Call is one request on its way to a handler. Its caller is on the context: see [CallerFrom].
 type Call struct {
 	Spec     *Spec
-	Caller   Caller
+	Surface  Surface
 	Input    []byte // JSON, not yet checked. Copy it to keep it past the call.
 	Registry *Registry
 
@@ -46,7 +46,7 @@ func (r *Registry) Call(ctx context.Context, request Request) ([]byte, *Error) {
 	if spec == nil || !spec.On(request.Surface) {
 		return nil, r.Unknown(caller, request.Name)
 	}
-	call := &callContext{ctx, Call{spec, caller, request.Input, r, request.Oversize}}
+	call := &callContext{ctx, caller, Call{spec, request.Surface, request.Input, r, request.Oversize}}
 	output, err := r.path(call, &call.Call)
 	failure, _ := errors.AsType[*Error](err)
 	return output, failure
@@ -54,13 +54,13 @@ func (r *Registry) Call(ctx context.Context, request Request) ([]byte, *Error) {
 
 // run is the call path inside the middleware.
 func (r *Registry) run(ctx context.Context, call *Call) ([]byte, error) {
-	if !call.Spec.Allows(call.Caller) {
+	if !call.Spec.Allows(CallerOn(ctx, call.Surface)) {
 		return nil, UnauthenticatedError(call.Spec.Name + " is not public, and the caller is anonymous")
 	}
 	if call.oversize || len(call.Input) > r.limits.InputBytes {
 		return nil, TooLargeError(fmt.Sprintf("the input is over the limit of %d bytes", r.limits.InputBytes))
 	}
-	handle, err := r.entries[call.Spec.Name].bind(call.Input, schema.DecodeOptions{MaxDepth: r.limits.Depth, FromFloats: call.Caller.Surface == CodeMode})
+	handle, err := r.entries[call.Spec.Name].bind(call.Input, schema.DecodeOptions{MaxDepth: r.limits.Depth, FromFloats: call.Surface == CodeMode})
 	if problems, ok := errors.AsType[schema.Problems](err); ok {
 		return nil, InvalidInputError{problems}
 	} else if err != nil {
@@ -78,6 +78,7 @@ func (r *Registry) run(ctx context.Context, call *Call) ([]byte, error) {
 // A callContext carries the call and its caller in one allocation.
 type callContext struct {
 	context.Context
+	caller Caller
 	Call
 }
 
@@ -86,7 +87,7 @@ type callKey struct{}
 func (c *callContext) Value(key any) any {
 	switch key {
 	case callerKey{}:
-		return &c.Caller
+		return &c.caller
 	case callKey{}:
 		return &c.Call
 	}

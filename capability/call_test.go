@@ -179,6 +179,20 @@ func TestTheCallPathEnforcesSurfacesAndPublic(t *testing.T) {
 	}
 }
 
+func TestMiddlewareCanSayWhoCallsButNotFromWhere(t *testing.T) {
+	asBob := func(next capability.Handler) capability.Handler {
+		return func(ctx context.Context, call *capability.Call) ([]byte, error) {
+			return next(capability.WithCaller(ctx, capability.Caller{Subject: "bob"}), call)
+		}
+	}
+	cliOnly := contract{Name: "cliOnly", Surfaces: []capability.Surface{capability.CLI}}
+	r := newRig(t, capability.Options{Middleware: []capability.Middleware{asBob}},
+		cliOnly.Implement(returning(nil)), contract{Name: "private"}.Implement(returning(nil)), contract{Name: "viaCLIOnly"}.Implement(cliOnly.Call))
+	if got := r.tag(t.Context(), "private") + "," + r.tag(t.Context(), "viaCLIOnly"); got != ",Internal" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestACallInProcessIsTyped(t *testing.T) {
 	type number struct {
 		N int `json:"n" minimum:"1"`

@@ -34,8 +34,12 @@ func (c Caller) Anonymous() bool { return !c.Local && c.Subject == "" }
 
 type callerKey struct{}
 
-// WithCaller says who makes the calls under ctx. HTTP middleware that has checked a credential uses it.
+// WithCaller says who makes the calls under ctx. Middleware that has checked a credential uses it.
+// Inside a call, the caller stays on that call's surface.
 func WithCaller(ctx context.Context, caller Caller) context.Context {
+	if call := CallFrom(ctx); call != nil {
+		caller.Surface = call.Surface
+	}
 	return context.WithValue(ctx, callerKey{}, &caller)
 }
 

@@ -34,7 +34,7 @@ type Contract[In, Out any] struct {
 	Command Command
 	// Route gives it a REST route of its own, beside POST /<name>.
 	Route Route
-	// Render writes the output for a person, in place of the generic text.
+	// Render writes the output for a person, in place of the generic text. It gets the output as read back from its JSON.
 	Render func(Out) string
 }
 
@@ -131,7 +131,12 @@ func (c Contract[In, Out]) spec(in schema.Input[In], out schema.Output[Out]) (*S
 		Surfaces: c.Surfaces, Command: c.Command, Route: c.Route,
 	}
 	if c.Render != nil {
-		spec.Render = func(output []byte) (string, error) {
+		spec.Render = func(output []byte) (text string, err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("panic: %v", cause)
+				}
+			}()
 			value, err := out.Decode(output)
 			if err != nil {
 				return "", err

@@ -143,23 +143,18 @@ type failureData[T error] struct {
 }
 
 func dataOf[T error](t reflect.Type) (failureData[T], error) {
-	var fields []reflect.StructField
-	if t.Kind() == reflect.Struct {
-		fields = slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
-			return !f.IsExported() || f.Tag.Get("json") == "-"
-		})
-	}
-	if len(fields) == 0 {
+	isData := func(f reflect.StructField) bool { return f.IsExported() && f.Tag.Get("json") != "-" }
+	if t.Kind() != reflect.Struct || !slices.ContainsFunc(reflect.VisibleFields(t), isData) {
 		return noData[T](t)
-	}
-	for _, field := range fields {
-		if field.Type == reflect.TypeFor[error]() {
-			return failureData[T]{}, fmt.Errorf("its field %s would show callers a cause; tag it `json:\"-\"`", field.Name)
-		}
 	}
 	out, err := schema.OutputOf[T]()
 	if err != nil {
 		return failureData[T]{}, err
+	}
+	for part := range out.All() {
+		if held := part.GoType(); held.Kind() == reflect.Interface && held.Implements(reflect.TypeFor[error]()) {
+			return failureData[T]{}, errors.New("a field that holds an error would show callers a cause; tag it `json:\"-\"`")
+		}
 	}
 	return failureData[T]{out.NotNull(), out.Encode, func(e *Error) error {
 		failure, err := out.Decode(e.Data)

@@ -11,7 +11,7 @@ import (
 
 type (
 	Timeout struct{}
-	Leaky   struct{ Err error }
+	Leaky   struct{ Errs []error }
 	fields  struct {
 		ID   string   `json:"id"`
 		Tags []string `json:"tags"`
@@ -46,7 +46,7 @@ func TestAContractThatCannotWorkIsRefusedWithItsNameAndTheFix(t *testing.T) {
 		"declares the tag ByValue twice":             failing(capability.Fails[ByValue](capability.Failed), capability.Fails[*ByValue](capability.Failed)),
 		`"oops" is no code`:                          failing(capability.Fails[ByValue]("oops")),
 		"declare a named, concrete type":             failing(capability.Fails[error](capability.Failed)),
-		"its field Err would show callers a cause":   failing(capability.Fails[Leaky](capability.Failed)),
+		"holds an error would show callers a cause":  failing(capability.Fails[Leaky](capability.Failed)),
 		"only a ReadOnly contract may use GET":       implement(withFields{Name: "a", Route: route{Method: "GET"}}),
 		"{ID}, which is no field of the input":       implement(withFields{Name: "a", Route: route{Path: "/a/{ID}"}}),
 		"{tags}; only a string, number or boolean":   implement(withFields{Name: "a", Route: route{Path: "/a/{tags}"}}),

@@ -56,7 +56,7 @@ func (r *Registry) settle(ctx context.Context, call *Call, err error) *Error {
 // incident logs a cause, and returns the failure that points to it and says no more.
 func (r *Registry) incident(ctx context.Context, call *Call, cause error, details ...any) *Error {
 	id := strings.ToLower(rand.Text()[:12])
-	r.Logger().With("incident", id, "capability", call.Spec.Name, "surface", call.Caller.Surface, "error", cause).
+	r.Logger().With("incident", id, "capability", call.Spec.Name, "surface", call.Surface, "error", cause).
 		ErrorContext(ctx, "call failed", details...)
 	failure := Builtin(InternalError{id})
 	failure.from = call

@@ -68,6 +68,9 @@ func TestValuesOpenOnceOnFirstUseAndCloseInReverse(t *testing.T) {
 	if err := set.Close(); err != nil || strings.Join(log, ", ") != "open database, open cache, close cache, close database" {
 		t.Errorf("%q, %v", log, err)
 	}
+	if _, err := handle.Get(t.Context()); err == nil {
+		t.Error("a handle gave a closed value")
+	}
 }
 
 func TestASwapBeatsAProviderWhichBeatsTheDefault(t *testing.T) {

@@ -22,7 +22,7 @@ type Set struct {
 
 	mu     sync.Mutex
 	opened []io.Closer
-	closed bool
+	closed atomic.Bool
 }
 
 // A Scope is one cartridge's view of a [Set].
@@ -98,7 +98,8 @@ func (s *Set) Seal(swaps []Swap) error {
 func (s *Set) Close() error {
 	s.mu.Lock()
 	opened := s.opened
-	s.opened, s.closed = nil, true
+	s.opened = nil
+	s.closed.Store(true)
 	s.mu.Unlock()
 	var errs []error
 	for _, closer := range slices.Backward(opened) {
@@ -115,9 +116,9 @@ func (s *Set) keep(value any) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
-	case s.closed && closes:
+	case s.closed.Load() && closes:
 		return errors.Join(errStopped, closer.Close())
-	case s.closed:
+	case s.closed.Load():
 		return errStopped
 	case closes:
 		s.opened = append(s.opened, closer)
@@ -129,6 +130,9 @@ func (s *Set) keep(value any) error {
 type openingKey struct{ slot *slot }
 
 func (s *slot) get(ctx context.Context) (any, error) {
+	if s.set.closed.Load() {
+		return nil, errStopped
+	}
 	if value := s.value.Load(); value != nil {
 		return *value, nil
 	}

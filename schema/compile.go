@@ -64,7 +64,7 @@ func (c *compiler) schemaOf(t reflect.Type, where string) *Schema {
 	if s := cmp.Or(cache.schemas[key], c.built[key]); s != nil {
 		return s
 	}
-	s := &Schema{shape: &shape{goType: t, output: c.output}}
+	s := &Schema{shape: &shape{goType: t, output: c.output, checks: !c.output && implements[Checker](t)}}
 	c.built[key] = s
 	if !c.wellKnown(s, where) && !c.selfCoding(s, where) {
 		c.byKind(s, where)
@@ -93,10 +93,10 @@ func (c *compiler) byKind(s *Schema, where string) {
 	case reflect.Map:
 		s.form, s.key, s.elem = formMap, c.mapKey(t.Key(), where), c.schemaOf(t.Elem(), where)
 	case reflect.Struct:
-		c.structure(s)
+		c.structure(s, where)
 	case reflect.Pointer:
-		if t.Name() != "" {
-			c.refuse(where, fmt.Errorf("%s is a named pointer type; use a plain pointer", t))
+		if t.Name() != "" || isNullable(t.Elem()) {
+			c.refuse(where, fmt.Errorf("%s is a named pointer type or points to a Nullable; use a plain pointer, or the Nullable itself", t))
 			return
 		}
 		c.wrap(s, formPointer, t.Elem(), where)

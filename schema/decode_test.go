@@ -171,9 +171,8 @@ type embedding struct {
 }
 
 func TestEmbeddedStructsFollowTheLibrary(t *testing.T) {
-	reads(t, `{"id":1,"name":"a"}`, embedding{Base: Base{ID: 1}, Name: "a"})
 	reads(t, `{"id":1,"name":"a","note":"n","x":2}`, embedding{Base{ID: 1}, &Extra{"n"}, "a", nil, map[string]int{"x": 2}})
-	refuses[embedding](t, `{"name":"a","x":"y"}`, "/x must be an integer", "/id is required")
+	refuses[embedding](t, `{"name":"a","x":"y"}`, "/x must be an integer", "/id is required", "/note is required")
 }
 
 // money is written as "12.34".
@@ -235,6 +234,17 @@ func TestTagsForScalarsApplyToAListsItems(t *testing.T) {
 	}
 	refuses[listed](t, `{"tags":["a","c","\u0061"]}`, "/tags/1 must be one of", "/tags must have at most 2 items", "/tags must not repeat")
 	reads(t, `{"v":["c","c","c"]}`, one[[]string]{[]string{"c", "c", "c"}}) // The tags have not reached the shared type.
+}
+
+func TestEncodeKeepsAZeroStructThatDefaultsWouldChange(t *testing.T) {
+	type job struct {
+		Settings settings `json:"settings,omitzero"`
+		Base     Base     `json:"base,omitzero"`
+	}
+	data, err := inputOf[job](t).Encode(job{})
+	if want := `{"settings":{"notify":false,"tries":0,"name":"","wait":"0s"}}`; err != nil || string(data) != want {
+		t.Errorf("got %s, %v", data, err)
+	}
 }
 
 func TestUniqueItemsComparesValuesAndNotSpelling(t *testing.T) {

@@ -3,6 +3,7 @@ package schema
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -27,6 +28,11 @@ func (f *Field) fillDefault(parent reflect.Value, nesting int) error {
 		}
 	}
 	return nil
+}
+
+// fillsWhenAbsent reports whether fillDefault could make anything but a zero of it.
+func (s *Schema) fillsWhenAbsent() bool {
+	return s.fallback != nil || s.form == formStruct && slices.ContainsFunc(s.fields, func(f *Field) bool { return f.Schema.fillsWhenAbsent() })
 }
 
 func (s *Schema) fillDefaults(v reflect.Value, nesting int) error {

@@ -20,9 +20,10 @@ import (
 // A writer writes what the library would, and checks an output's constraints in the same pass.
 // It leaves to the library the types that write themselves, and those of no fixed kind.
 type writer struct {
-	data    []byte
-	depth   int
-	measure measure
+	data         []byte
+	depth        int
+	measure      measure
+	withinUnique bool
 }
 
 var writers = sync.Pool{New: func() any { return new(writer) }}
@@ -30,7 +31,7 @@ var writers = sync.Pool{New: func() any { return new(writer) }}
 // encode writes v, which must be addressable.
 func (s *Schema) encode(v reflect.Value) (data []byte, err error) {
 	w := writers.Get().(*writer)
-	w.data, w.depth = w.data[:0], 0
+	w.data, w.depth, w.withinUnique = w.data[:0], 0, false
 	if err = w.value(s, v); err == nil {
 		data = bytes.Clone(w.data)
 	}
@@ -150,7 +151,8 @@ func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
 	if w.depth++; w.depth > deepest {
 		return TooDeepError{deepest}
 	}
-	start := len(w.data)
+	start, rereads := len(w.data), s.unique && s.output && !w.withinUnique // One reading covers the lists inside, too.
+	w.withinUnique = w.withinUnique || rereads
 	if s.form == formList {
 		w.measure.count, err = v.Len(), w.list(s, v)
 	} else {
@@ -158,10 +160,10 @@ func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
 		w.measure.count, err = w.members(s, v)
 		w.close('}')
 	}
-	switch w.depth--; {
+	switch w.depth, w.withinUnique = w.depth-1, w.withinUnique && !rereads; {
 	case err != nil:
 		return err
-	case s.unique && s.output:
+	case rereads:
 		return s.read(w.data[start:], reflect.Value{}, 0)
 	}
 	return w.check(s)
@@ -195,7 +197,7 @@ func (w *writer) members(s *Schema, v reflect.Value) (count int, err error) {
 		}
 		start := len(w.data)
 		w.data = append(w.data, f.key...)
-		if err := w.value(f.Schema, value); f.omits(value, w.data[start+len(f.key):]) {
+		if err := w.value(f.Schema, value); f.omits(value, w.data[start+len(f.key):]) && (err == nil || isOwnProblem(err)) {
 			w.data = w.data[:start] // What is left out cannot break a constraint.
 		} else if err != nil {
 			return 0, under(f.Name, err)
@@ -241,6 +243,12 @@ func (w *writer) entries(s *Schema, m reflect.Value) error {
 		w.data = append(w.data, ',')
 	}
 	return nil
+}
+
+// isOwnProblem reports whether err is about the value as a whole, and not about a part that failed to be written.
+func isOwnProblem(err error) bool {
+	problems, ok := errors.AsType[Problems](err)
+	return ok && problems[0].Path == ""
 }
 
 // under moves a problem's path down one step, as the error travels up.

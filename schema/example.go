@@ -42,7 +42,8 @@ func (s *Schema) exampleFor(name string, open []*shape) jsontext.Value {
 		}
 		return object.JSON()
 	case formList:
-		if recurs || slices.Contains(open, s.elem.core().shape) {
+		// Types that all refer to each other would otherwise give every path through them.
+		if recurs || slices.Contains(open, s.elem.core().shape) || len(open) > 2 && s.elem.Recurs() {
 			return rawjson.Array()
 		}
 		const most = 10

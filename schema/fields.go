@@ -27,11 +27,10 @@ type goField struct {
 
 func (f goField) has(option string) bool { return slices.Contains(f.options, option) }
 
-func (c *compiler) structure(s *Schema) {
+func (c *compiler) structure(s *Schema, where string) {
 	s.form, s.byName = formStruct, map[string]int{}
-	s.checks = !c.output && implements[Checker](s.goType)
 	if err := libraryAccepts(s.goType); err != nil {
-		c.refuse(s.goType.String(), err)
+		c.refuse(where, fmt.Errorf("%s: %w", s.goType, err))
 		return
 	}
 	members, rest := c.goFields(s.goType, nil, false, nil)
@@ -55,7 +54,7 @@ func libraryAccepts(t reflect.Type) error {
 	}
 	err := json.Unmarshal([]byte("{}"), reflect.New(t).Interface())
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok && semantic.Err != nil {
-		return fmt.Errorf("%w; correct its json tags, or tag what is not JSON `json:\"-\"`", semantic.Err)
+		return fmt.Errorf("%w; correct its json tags, use a type that has a JSON form, or tag the field `json:\"-\"`", semantic.Err)
 	}
 	return err
 }
@@ -82,6 +81,8 @@ func (c *compiler) goFields(t reflect.Type, index []int, behindPointer bool, out
 		case inner.Kind() != reflect.Struct:
 			f.name = ""
 			rest = append(rest, f)
+		case implements[Checker](inner) && !c.output && (isPointer || !implements[Checker](t)):
+			c.refuse(f.where, errors.New("its Check could not be run; embed it by value, and if two have a Check, give the outer struct one that calls both"))
 		case inner != t && !slices.Contains(outer, inner):
 			promoted, promotedRest := c.goFields(inner, f.Index, behindPointer || isPointer, append(outer, t))
 			members, rest = append(members, promoted...), append(rest, promotedRest...)
@@ -115,8 +116,8 @@ func (c *compiler) field(from goField) *Field {
 		key:        append(rawjson.String(from.name), ':'),
 		omitsEmpty: from.has("omitempty"),
 	}
-	if from.has("omitzero") && c.output {
-		f.omitsZero = zeroTest(from.Type)
+	if c.output && (from.has("omitzero") || f.omitsEmpty && isNullable(from.Type)) {
+		f.omitsZero, f.omitsEmpty = zeroTest(from.Type), f.omitsEmpty && !isNullable(from.Type) // A Nullable's null is not empty.
 	}
 	if from.has("case:ignore") && !c.output {
 		c.refuse(from.where, errors.New("keys match exactly on every surface; remove case:ignore"))
@@ -128,7 +129,7 @@ func (c *compiler) field(from goField) *Field {
 			c.refuse(from.where, own.edit(false, quoteNumber))
 		}
 		c.applyTags(&own, from.Tag, from.where)
-		f.Required = !from.has("omitempty") && !from.has("omitzero") && !from.behindPointer
+		f.Required = !from.has("omitempty") && !from.has("omitzero") && (!c.output || !from.behindPointer)
 		if !c.output {
 			c.requireInput(f, from)
 		}

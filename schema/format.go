@@ -5,6 +5,7 @@ import (
 	"net/mail"
 	"net/netip"
 	"net/url"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 )
 
 // A format is a value of the format tag that is checked. Any other only describes, as in JSON Schema.
+// So does regex, since a short expression can take seconds to parse.
 type format struct {
 	name   string
 	sample string
@@ -48,11 +50,13 @@ var formats = sync.OnceValue(func() []format {
 		{"iri-reference", "/page", func(s string) bool { return isURL(s, false) }},
 		{"uuid", "123e4567-e89b-12d3-a456-426614174000", matches(hex4 + `(` + hex4 + `-){4}(` + hex4 + `){3}`)},
 		{"json-pointer", "/items/0", matches(`(/([^~/]|~[01])*)*`)},
-		{"regex", "^a+$", func(s string) bool { _, err := regexp.Compile(s); return err == nil }},
 	}
 })
 
 func (s *Schema) addFormat(keyword, name string) error {
+	if t := s.goType; t == reflect.TypeFor[time.Time]() && name != "date-time" || t == reflect.TypeFor[time.Duration]() {
+		return fmt.Errorf("a %s has one form, and no value would fit both; remove the tag, or use a string", t)
+	}
 	var names []string
 	for _, f := range formats() {
 		if f.name == name {

@@ -83,10 +83,10 @@ func drawType(t *rapid.T, depth int) generated {
 	if elem.goType.Kind() == reflect.Uint8 { // A list of those is base64, which has its own entry.
 		elem.goType = reflect.TypeFor[uint16]()
 	}
-	switch choice {
-	case 6:
+	switch {
+	case choice == 6 && !isNullable(elem.goType):
 		return generated{reflect.PointerTo(elem.goType), elem.tags, elem.value}
-	case 7:
+	case choice == 7:
 		return mapOf(t, elem)
 	}
 	list := generated{reflect.SliceOf(elem.goType), []string{`minItems:"1"`, `maxItems:"2"`, `uniqueItems:"true"`}, func(t *rapid.T) sample {
@@ -115,6 +115,9 @@ func drawStruct(t *rapid.T, depth int) generated {
 	for i := range rapid.IntRange(0, 4).Draw(t, "fields") {
 		g := drawType(t, depth-1)
 		option := rapid.SampledFrom([]string{"", ",omitempty", ",omitzero"}).Draw(t, "option")
+		if isNullable(g.goType) && option == ",omitempty" {
+			option = ",omitzero" // The library would drop its null, and we do not.
+		}
 		if g.goType == reflect.TypeFor[int]() && rapid.IntRange(0, 3).Draw(t, "quoted") == 3 {
 			option, g = option+",string", scalar[int](`"1"  "-2"  "01"  "2.0"  "a"  1`, `enum:"1,3"`)
 		}

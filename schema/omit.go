@@ -21,7 +21,7 @@ func (f *Field) omitsOptional(v reflect.Value, written []byte) bool {
 	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface:
 		return true
 	}
-	return f.Schema.fallback == nil || f.Schema.keepsNull() || f.Schema.accepts(written) != nil
+	return !f.Schema.fillsWhenAbsent() || f.Schema.keepsNull() || f.Schema.accepts(written) != nil
 }
 
 func isEmpty(written []byte) bool {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"pgregory.net/rapid"
@@ -88,7 +89,7 @@ func TestAnOutputIsWrittenAsByTheLibraryExactlyWhenItFitsItsSchema(t *testing.T)
 			for range 4 {
 				value := reflect.New(g.goType)
 				fill(t, value.Elem(), 5)
-				written, _ := marshal(value.Interface())
+				written, _ := json.Marshal(value.Interface(), json.Deterministic(true), json.WithMarshalers(json.MarshalToFunc(writeDuration)))
 				own, ours := s.encode(value.Elem())
 				if ours == nil && !bytes.Equal(bytes.ReplaceAll(own, []byte("0000.0"), []byte("0000")), written) {
 					t.Fatalf("we wrote %s\nthe library %s", own, written)

@@ -1,10 +1,12 @@
 package schema_test
 
 import (
+	"errors"
 	"fmt"
 	"go/token"
 	"io"
 	"math"
+	"math/big"
 	"regexp"
 	"strings"
 	"testing"
@@ -65,6 +67,31 @@ func TestAnOutputThatJSONCannotHoldIsAnError(t *testing.T) {
 	_, text := outputOf[one[[]string]](t).Encode(one[[]string]{[]string{"a", "\xff"}})
 	_, twice := outputOf[embedding](t).Encode(embedding{Others: map[string]int{"id": 1}})
 	equal(t, fmt.Sprint(cycle, "; ", text, "; ", twice), "nests more than 10000 levels deep; /v/1 must be valid UTF-8; /id is given more than once")
+}
+
+type unwritableKey int
+
+func (unwritableKey) MarshalText() ([]byte, error) { return nil, errors.New("no text") }
+
+func TestNothingIsLostOnTheWayOut(t *testing.T) {
+	type patch struct {
+		Note schema.Nullable[string] `json:"note,omitempty"`
+		Any  any                     `json:"any,omitempty"`
+		Big  *big.Int                `json:"big,omitempty"`
+		Map  map[unwritableKey]int   `json:"map,omitempty"`
+	}
+	for want, value := range map[string]patch{
+		`{}`: {},
+		`{"note":null,"any":[100000000000000000000.0]}`: {Note: schema.Null[string](), Any: []any{1e20}},
+		`{"big":1` + strings.Repeat("0", 400) + `}`:     {Big: new(big.Int).Exp(big.NewInt(10), big.NewInt(400), nil)},
+		"no text": {Map: map[unwritableKey]int{1: 1}},
+	} {
+		data, err := outputOf[patch](t).Encode(value)
+		if err != nil {
+			data = []byte(err.Error())
+		}
+		equal(t, data, want)
+	}
 }
 
 func TestAnOutputIsOpenAndAnInputClosed(t *testing.T) {
@@ -175,6 +202,20 @@ type endless struct {
 	Next *endless `json:"next" default:"{}"`
 }
 
+type (
+	Window    struct{ Size int }
+	twoChecks struct {
+		span
+		Window
+	}
+	selfReading struct {
+		Zip string `pattern:"^[0-9]{5}$"`
+	}
+)
+
+func (Window) Check() []schema.Problem          { return nil }
+func (*selfReading) UnmarshalJSON([]byte) error { return nil }
+
 type misshapen int
 
 func (misshapen) Shape() schema.Shape { return schema.Like[string]("") }
@@ -198,7 +239,7 @@ func TestATypeThatCannotWorkIsRefusedWithItsFieldAndTheFix(t *testing.T) {
 		`A: its default "c" does not fit: must be one of "a", "b"`: refusedInput[struct {
 			A string `enum:"a,b" default:"c"`
 		}](),
-		"A: the tag minLength cannot be read; spell it so": refusedInput[struct {
+		"A: the tag minlength would be ignored; spell it minLength": refusedInput[struct {
 			A string `minlength:"1"`
 		}](),
 		`A: tag format: "emial" would check nothing; did you mean "email"?`: refusedInput[struct {
@@ -207,7 +248,17 @@ func TestATypeThatCannotWorkIsRefusedWithItsFieldAndTheFix(t *testing.T) {
 		"A: the tag readOnly is not supported; use separate": refusedInput[struct {
 			A string `readOnly:"true"`
 		}](),
-		"Go struct has no exported fields; correct its json tags": refusedInput[one[strings.Builder]](),
+		"A: the tag query is not supported": refusedInput[struct {
+			A string `query:"a"`
+		}](),
+		"A: tag format: a time.Time has one form": refusedInput[struct {
+			A time.Time `format:"date"`
+		}](),
+		"twoChecks.span: its Check could not be run":                                             refusedInput[twoChecks](),
+		"Window: its Check could not be run":                                                     refusedInput[struct{ *Window }](),
+		"selfReading reads its own JSON, so its fields' tags would check nothing":                refusedInput[one[selfReading]](),
+		"points to a Nullable":                                                                   refusedInput[one[*schema.Nullable[int]]](),
+		"oneBuilder.V: strings.Builder: Go struct has no exported fields; correct its json tags": refusedInput[one[strings.Builder]](),
 	} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("\n got %v\nwant %s", err, want)

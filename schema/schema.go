@@ -193,6 +193,17 @@ func (s *Schema) Rules() []string {
 	return rules
 }
 
+// Recurs reports whether a struct can hold another of its own type, at any depth.
+func (s *Schema) Recurs() bool {
+	own := s.core()
+	for part := range own.All() {
+		if slices.ContainsFunc(part.fields, func(f *Field) bool { return f.Schema.shape == own.shape }) || part.elem != nil && part.elem.shape == own.shape {
+			return true
+		}
+	}
+	return false
+}
+
 // All yields this schema and every one inside it, each once.
 func (s *Schema) All() iter.Seq[*Schema] {
 	return func(yield func(*Schema) bool) {

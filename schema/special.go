@@ -62,6 +62,7 @@ func (c *compiler) selfCoding(s *Schema, where string) bool {
 		}
 		c.wrap(s, formCustom, wire, where)
 		s.expect = invalidMessage(t)
+		c.samples = append(c.samples, func() { c.refuse(where, vetCustom(s)) })
 	case hasText:
 		c.text(s, invalidMessage(t), func(text []byte, into reflect.Value) error {
 			return into.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText(text)
@@ -70,14 +71,30 @@ func (c *compiler) selfCoding(s *Schema, where string) bool {
 	return hasJSON || hasText
 }
 
+// vetCustom refuses rules that an input type's own UnmarshalJSON would leave without effect.
+func vetCustom(s *Schema) error {
+	if s.output {
+		return nil
+	}
+	if !implements[Shaper](s.goType) && hasRules(s.goType) {
+		return fmt.Errorf("%s reads its own JSON, so its fields' tags would check nothing; give it a Shape that is like a plain struct with those tags", s.goType)
+	}
+	for part := range s.elem.All() {
+		if slices.ContainsFunc(part.fields, func(f *Field) bool { return f.Schema.fallback != nil }) {
+			return fmt.Errorf("%s reads its own JSON, so the defaults in its Shape would not be set; use omitzero, and set them in its UnmarshalJSON", s.goType)
+		}
+	}
+	return nil
+}
+
 // wireType is the plain type whose JSON a type with JSON methods writes, or any when nothing says.
 func wireType(t reflect.Type, hasText bool) reflect.Type {
 	if shaper, ok := reflect.New(t).Interface().(Shaper); ok {
 		return shaper.Shape().like
 	}
 	samples, _ := ownEnum(t) // Its error is reported with the type's other rules.
-	if samples == nil && hasText {
-		samples = []jsontext.Value{zeroJSON(t)}
+	if samples == nil && hasText && zeroJSON(t).Kind() == '"' {
+		return reflect.TypeFor[string]()
 	}
 	all := func(kind jsontext.Kind) bool {
 		return samples != nil && !slices.ContainsFunc(samples, func(v jsontext.Value) bool { return v.Kind() != kind })

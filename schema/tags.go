@@ -41,37 +41,16 @@ func constraintTags() []constraintTag {
 	}
 }
 
-// unsupportedTags are huma's tags that change what is accepted or shown, so ignoring one would be unsafe.
-var unsupportedTags = [...]struct{ name, fix string }{
-	{"nullable", "use a pointer, or schema.Nullable"},
-	{"readOnly", "use separate input and output types"},
-	{"writeOnly", "use separate input and output types"},
-	{"hidden", "use separate input and output types"},
-	{"dependentRequired", "give the struct a Check method"},
-}
-
 func (c *compiler) applyTags(s *Schema, tags reflect.StructTag, where string) {
-	lowered := reflect.StructTag(strings.ToLower(string(tags)))
+	c.refuse(where, vetTags(tags, c.output))
 	for _, tag := range constraintTags() {
 		if text, ok := tags.Lookup(tag.name); ok {
 			if err := s.edit(tag.scalar, func(core *Schema) error { return tag.add(core, tag.name, text) }); err != nil {
 				c.refuse(where, fmt.Errorf("tag %s: %w", tag.name, err))
 			}
-		} else if mentions(lowered, strings.ToLower(tag.name)) {
-			c.refuse(where, fmt.Errorf(`the tag %s cannot be read; spell it so, as %[1]s:"…", with each backslash doubled`, tag.name))
-		}
-	}
-	for _, tag := range unsupportedTags {
-		if text := tags.Get(tag.name); text != "" && text != "false" {
-			c.refuse(where, fmt.Errorf("the tag %s is not supported; %s", tag.name, tag.fix))
 		}
 	}
 	c.applyNotes(s, tags, where)
-}
-
-// mentions finds a tag that Lookup misses silently, as it does `pattern:"\d"`.
-func mentions(tags reflect.StructTag, name string) bool {
-	return strings.Contains(" "+string(tags), " "+name+`:"`)
 }
 
 func (c *compiler) applyNotes(s *Schema, tags reflect.StructTag, where string) {

@@ -134,7 +134,9 @@ func (w *walker) custom(s *Schema, v reflect.Value) {
 	}
 	if unmarshal(w.Since(start), v.Addr().Interface()) != nil {
 		w.problem(s.expect)
+		return
 	}
+	w.ownCheck(s, v)
 }
 
 func (w *walker) mismatch(s *Schema, next jsontext.Kind) {
@@ -182,9 +184,14 @@ func (w *walker) report(p Problem) {
 }
 
 func (w *walker) pointer() string {
-	const longestKey = 200 // Each problem repeats the keys above it, so a huge one would multiply.
+	// Each problem repeats the keys above it, so long ones would multiply.
+	const longPointer, keyInLongPointer = 4 << 10, 20
+	longestKey := 200
 	var pointer strings.Builder
 	for _, step := range w.path {
+		if pointer.Len() > longPointer {
+			longestKey = keyInLongPointer
+		}
 		token := string(step.key[:min(len(step.key), longestKey)])
 		if step.key == nil {
 			token = strconv.Itoa(step.index)

@@ -49,7 +49,14 @@ func (w *walker) structure(s *Schema, v reflect.Value) {
 	w.seen, w.print = w.seen[:base], whole.as('{')
 	w.measure.count = count
 	w.check(s)
-	if s.checks && v.IsValid() && v.CanInterface() && w.Err() == nil && len(w.problems) == before {
+	if len(w.problems) == before {
+		w.ownCheck(s, v)
+	}
+}
+
+// ownCheck runs the Check of a value that is otherwise valid.
+func (w *walker) ownCheck(s *Schema, v reflect.Value) {
+	if s.checks && v.IsValid() && v.CanInterface() && w.Err() == nil {
 		for _, problem := range v.Addr().Interface().(Checker).Check() {
 			w.report(problem)
 		}

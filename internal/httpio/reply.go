@@ -57,21 +57,25 @@ func SetFailureHeaders(header http.Header, failure *capability.Error) {
 // statusText knows 499 too.
 func statusText(status int) string { return cmp.Or(http.StatusText(status), "Client Closed Request") }
 
+// Malformed is the failure for a request that no input can be read from.
+func Malformed(message string) *capability.Error {
+	return capability.Builtin(capability.InvalidAt("", message))
+}
+
 // UnreadableBody is the failure for a body that broke off.
 func UnreadableBody() *capability.Error {
-	return capability.Builtin(capability.InvalidAt("", "has a body that could not be read to its end"))
+	return Malformed("has a body that could not be read to its end")
 }
 
 // RefuseMethod answers a request whose method is not among those allowed.
 func RefuseMethod(w http.ResponseWriter, allowed ...string) {
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	WriteProblem(w, http.StatusMethodNotAllowed, capability.Builtin(capability.InvalidAt("", "must be sent with "+strings.Join(allowed, " or "))))
+	WriteProblem(w, http.StatusMethodNotAllowed, Malformed("must be sent with "+strings.Join(allowed, " or ")))
 }
 
 // RefuseType answers a request whose body is not declared as JSON.
 func RefuseType(w http.ResponseWriter, r *http.Request) {
 	Refusing(w, r, func(w http.ResponseWriter) {
-		failure := capability.InvalidAt("", "must be sent uncompressed, with Content-Type: application/json")
-		WriteProblem(w, http.StatusUnsupportedMediaType, capability.Builtin(failure))
+		WriteProblem(w, http.StatusUnsupportedMediaType, Malformed("must be sent uncompressed, with Content-Type: application/json"))
 	})
 }

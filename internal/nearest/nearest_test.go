@@ -12,7 +12,7 @@ func TestHint(t *testing.T) {
 		"create_order": `; did you mean "createOrder"?`,
 		"LISTSKUS":     `; did you mean "listSkus"?`,
 		"ehco":         `; did you mean "echo"?`,
-		"dropOrder":    `; the nearest are "createOrder", "refundOrder", "cancelOrder", "createOrders", "echo"`,
+		"dropOrder":    `; the nearest are "createOrder", "cancelOrder", "createOrders", "refundOrder", "echo"`,
 	} {
 		if got := nearest.Hint(typed, names); got != want {
 			t.Errorf("%s gives %s", typed, got)

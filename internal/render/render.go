@@ -2,6 +2,7 @@
 package render
 
 import (
+	"log/slog"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -13,12 +14,14 @@ import (
 	"github.com/ratstack/ratstack/internal/rawjson"
 )
 
-// Output uses the capability's renderer, and [Value] where there is none or it cannot read the output.
-func Output(spec *capability.Spec, output []byte) string {
+// Output uses the capability's renderer, and [Value] where there is none or it fails, since the call has succeeded.
+func Output(spec *capability.Spec, output []byte, log *slog.Logger) string {
 	if spec.Render != nil {
-		if text, err := spec.Render(output); err == nil {
+		text, err := spec.Render(output)
+		if err == nil {
 			return Text(strings.TrimSuffix(text, "\n"))
 		}
+		log.Error("Render failed", "capability", spec.Name, "error", err)
 	}
 	if string(output) == "{}" {
 		return ""
@@ -27,28 +30,31 @@ func Output(spec *capability.Spec, output []byte) string {
 }
 
 // Value writes any JSON: an object as aligned names and values, and a list as lines or a table.
-func Value(value jsontext.Value) string { return strings.Join(lines(value), "\n") }
+func Value(value jsontext.Value) string { return strings.Join(lines(value, 0), "\n") }
 
-func lines(value jsontext.Value) []string {
+func lines(value jsontext.Value, depth int) []string {
+	const deepest = 12 // Further in, indentation helps nobody, and would multiply the size of the text.
 	switch {
+	case depth == deepest:
+		return []string{Line(string(value))}
 	case string(value) == "{}" || string(value) == "[]":
 		return []string{"(none)"}
 	case value.Kind() == '{':
-		return objectLines(rawjson.Members(value))
+		return objectLines(rawjson.Members(value), depth+1)
 	case value.Kind() == '[':
-		return listLines(rawjson.Items(value))
+		return listLines(rawjson.Items(value), depth+1)
 	}
 	return strings.Split(Text(strings.TrimSuffix(rawjson.Text(value), "\n")), "\n")
 }
 
-func objectLines(members rawjson.Object) (all []string) {
+func objectLines(members rawjson.Object, depth int) (all []string) {
 	const widestAligned = 24
 	width := 0
 	for _, member := range members {
 		width = max(width, min(utf8.RuneCountInString(member.Name()), widestAligned))
 	}
 	for _, member := range members {
-		label, body := Line(member.Name())+":", lines(member.Value)
+		label, body := Line(member.Name())+":", lines(member.Value, depth)
 		if len(body) == 1 && !hasEntries(member.Value) {
 			padding := strings.Repeat(" ", max(1, width+2-utf8.RuneCountInString(label)))
 			all = append(all, strings.TrimRight(label+padding+body[0], " "))
@@ -59,12 +65,12 @@ func objectLines(members rawjson.Object) (all []string) {
 	return all
 }
 
-func listLines(items []jsontext.Value) (all []string) {
+func listLines(items []jsontext.Value, depth int) (all []string) {
 	if table := tableLines(items); table != nil {
 		return table
 	}
 	for _, item := range items {
-		if body := lines(item); len(body) == 1 && !hasEntries(item) {
+		if body := lines(item, depth); len(body) == 1 && !hasEntries(item) {
 			all = append(all, body[0])
 		} else {
 			all = append(all, indent("- ", "  ", body)...)
@@ -85,7 +91,7 @@ func tableLines(items []jsontext.Value) []string {
 			if hasEntries(member.Value) || strings.Contains(rawjson.Text(member.Value), "\n") {
 				return nil
 			}
-			names, cells = append(names, Line(member.Name())), append(cells, Line(lines(member.Value)[0]))
+			names, cells = append(names, Line(member.Name())), append(cells, Line(lines(member.Value, 0)[0]))
 		}
 		row := strings.Join(cells, "\t")
 		if header == nil {

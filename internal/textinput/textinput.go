@@ -34,19 +34,19 @@ func (p Param) Pointer() (pointer jsontext.Pointer) {
 	return pointer
 }
 
-// Params lists an input's fields, each struct followed by its own unless it recurs.
+// Params lists an input's fields, each struct followed by its own. A recursive struct is not opened,
+// nor any once the list is long, since the paths through a few types can number millions.
 func Params(input *schema.Schema) []Param {
-	return params(Param{Schema: input, Required: true}, nil)
+	return appendFields(nil, Param{Schema: input, Required: true})
 }
 
-func params(parent Param, outer []*schema.Schema) (all []Param) {
-	outer = append(outer, parent.Schema)
+func appendFields(all []Param, parent Param) []Param {
+	const long = 500
 	for _, field := range parent.Schema.Fields() {
 		param := Param{Path: append(slices.Clip(parent.Path), field.Name), Schema: field.Schema, Required: parent.Required && field.Required}
-		param.Opened = len(field.Schema.Fields()) > 0 &&
-			!slices.ContainsFunc(outer, func(s *schema.Schema) bool { return s.GoType() == field.Schema.GoType() })
+		param.Opened = len(field.Schema.Fields()) > 0 && len(all) < long && !field.Schema.Recurs()
 		if all = append(all, param); param.Opened {
-			all = append(all, params(param, outer)...)
+			all = appendFields(all, param)
 		}
 	}
 	return all

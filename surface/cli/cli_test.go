@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +30,7 @@ func shop() ratstack.App {
 	app := testapp.New()
 	app.Capabilities = append(app.Capabilities,
 		capability.Contract[sum, sum]{Name: "combine", Command: capability.Command{Path: "math combine", Args: []string{"mode", "numbers"}}}.Implement(testapp.Identity),
-		capability.Contract[testapp.Text, testapp.Text]{Name: "shout", Render: func(t testapp.Text) string { return t.Text + "!\n" }}.Implement(testapp.Identity),
+		capability.Contract[testapp.Text, testapp.Text]{Name: "shout", Render: func(t testapp.Text) string { return t.Text[:1] + t.Text[1:] + "!\n" }}.Implement(testapp.Identity),
 		capability.Contract[testapp.Text, testapp.Text]{Name: "remote", Surfaces: []capability.Surface{capability.REST}}.Implement(testapp.Identity))
 	return app
 }
@@ -94,6 +95,7 @@ func TestUsageErrorsExit2(t *testing.T) {
 	check(t, "",
 		row{"echo --txet a", 2, with(`did you mean "--text"?`, "shop echo --help")},
 		row{"echo --text", 2, with("needs an argument")},
+		row{buy + "--wrap false", 2, with("--wrap=false")},
 		row{"echo a", 2, with("too many arguments")},
 		row{"ecko", 2, with("unknown command", "echo")},
 		row{"remote", 2, with("unknown command")},
@@ -124,6 +126,8 @@ func TestFlagsOverrideTheInputFile(t *testing.T) {
 func TestOutputIsReadableAndStaysText(t *testing.T) {
 	check(t, "",
 		row{buy + `--lines {"item":"coffee","count":12}`, 0, with("buyer:    ann\n", "shipTo:\n  city:    Ulm\n", "  item    count\n  tea     1\n  coffee  12\n")},
+		row{"reflect --any " + strings.Repeat("[", 200) + "1" + strings.Repeat("]", 200), 0, with("- - [[[[[[[[")},
+		row{"shout --text ", 0, with("text:\n")},
 		row{"shout --text hi", 0, with("hi!\n")},
 		row{"shout --text \x1b[2J\r", 0, with(`\u001b[2J\u000d!`)},
 		row{"echo --text \x1b\u009b\u202e", 0, with(`text: \u001b\u009b\u202e`)},
@@ -160,6 +164,49 @@ func TestTheExampleInTheHelpIsValid(t *testing.T) {
 		if result := app.Command(t.Context(), "", args...); result.Status == capability.Invalid.ExitStatus() {
 			t.Errorf("%s\n%s", args, result.Stderr)
 		}
+	}
+}
+
+type (
+	author struct {
+		Name   string  `json:"name"`
+		Books  []book  `json:"books"`
+		Mentor *author `json:"mentor"`
+		Debut  *book   `json:"debut"`
+	}
+	book struct {
+		Author *author `json:"author"`
+		Sequel *book   `json:"sequel"`
+	}
+)
+
+func TestARecursiveStructHasOneFlag(t *testing.T) {
+	app := testapp.New()
+	app.Capabilities = []capability.Capability{capability.Contract[author, author]{Name: "save"}.Implement(testapp.Identity)}
+	if help := ratstacktest.Start(t, app).Command(t.Context(), "", "save", "--help").Stdout; !strings.Contains(help, "--debut json") || strings.Contains(help, "--debut.") {
+		t.Error(help)
+	}
+}
+
+func TestARootThatIsRunAgainStartsAfresh(t *testing.T) {
+	registry, err := capability.NewRegistry(testapp.New().Capabilities, capability.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := &cobra.Command{Use: "mine"}
+	root.SetOut(io.Discard)
+	root.SetErr(io.Discard)
+	root.PersistentFlags().BoolP("debug", "d", false, "")
+	root.PersistentFlags().StringP("config", "c", "", "")
+	if err := cli.AddCommands(root, registry); err != nil {
+		t.Fatal(err)
+	}
+	var got []int
+	for _, line := range []string{"refund --help", "refund --text a", "refund --text a --yes -dc file", "refund --text a"} {
+		got = append(got, cli.Execute(t.Context(), root, strings.Fields(line)))
+	}
+	if fmt.Sprint(got) != "[0 5 0 5]" {
+		t.Errorf("exits %v", got)
 	}
 }
 

@@ -65,7 +65,7 @@ func (c *command) run(*cobra.Command, []string) error {
 	}
 	text := render.Line(string(output))
 	if !c.json {
-		text = render.Output(c.spec, output)
+		text = render.Output(c.spec, output, c.registry.Logger())
 	}
 	if text == "" {
 		return nil

@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -90,16 +89,21 @@ func (t *toolset) parse(message []byte) *plainCall {
 type requestMeta struct {
 	ProgressToken jsontext.Value          `json:"progressToken"`
 	Version       jsontext.Value          `json:"io.modelcontextprotocol/protocolVersion"`
-	Client        sdk.Implementation      `json:"io.modelcontextprotocol/clientInfo"`
+	Client        jsontext.Value          `json:"io.modelcontextprotocol/clientInfo"`
 	Capabilities  *sdk.ClientCapabilities `json:"io.modelcontextprotocol/clientCapabilities"`
 }
 
 func (c *plainCall) readMeta(raw jsontext.Value) bool {
 	var meta requestMeta
-	if len(raw) > envelopeBytes || bytes.Contains(raw, []byte("null")) || json.Unmarshal(raw, &meta) != nil {
+	if len(raw) > envelopeBytes || json.Unmarshal(raw, &meta) != nil {
 		return false
 	}
-	c.progressToken, c.sessionless = meta.ProgressToken, meta.Version != nil
+	if meta.Client != nil && (meta.Client.Kind() != '{' || json.Unmarshal(meta.Client, new(sdk.Implementation)) != nil) {
+		return false
+	}
+	if c.sessionless = meta.Version != nil; meta.ProgressToken.Kind() != 'n' {
+		c.progressToken = meta.ProgressToken
+	}
 	return (c.progressToken == nil || isPlainID(c.progressToken)) &&
 		(!c.sessionless || string(meta.Version) == `"`+sessionless+`"` && meta.Capabilities != nil)
 }

@@ -79,10 +79,10 @@ func TestTheFrontAnswersAsTheSDKWould(t *testing.T) {
 				`reflect {"any":9007199254740993,"float":1e20}`, `misbehave {"text":"panic"}`, `refund {"text":"a"}`, `steps {}`, `nope {}`,
 			}).Draw(t, "call"), " ", 2)
 			version := rapid.SampledFrom([]string{sessionless, "2025-11-25", "2024-11-05", ""}).Draw(t, "version")
-			meta := []string{pick(`"progressToken":"p"`, "", `"progressToken":7`, `"progressToken":1.5`, `"progressToken":null`), pick("", `"vendor/id":{"a":1}`)}
+			meta := []string{pick(`"progressToken":"p"`, "", `"progressToken":7`, `"progressToken":1.5`, `"progressToken":null`), pick("", `"vendor/id":{"a":null}`)}
 			if key := `"io.modelcontextprotocol/`; version == sessionless {
 				meta = append(meta, pick(key+`protocolVersion":"`+version+`"`, "", key+`protocolVersion":"2099-01-01"`, key+`protocolVersion":7`),
-					pick(key+`clientCapabilities":{}`, "", key+`clientCapabilities":[]`, key+`clientCapabilities":{"roots":1}`, key+`clientCapabilities":{"elicitation":{"form":{}}}`),
+					pick(key+`clientCapabilities":{}`, "", key+`clientCapabilities":[]`, key+`clientCapabilities":null`, key+`clientCapabilities":{"roots":null}`, key+`clientCapabilities":{"roots":1}`, key+`clientCapabilities":{"elicitation":{"form":{}}}`),
 					pick(key+`clientInfo":{"name":"a","version":"1"}`, "", key+`clientInfo":{"name":1}`, key+`clientInfo":null`))
 			}
 			params := object(pick(`"name":"`+call[0]+`"`, "", `"name":7`), pick(`"arguments":`+call[1], ""),

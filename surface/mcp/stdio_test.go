@@ -136,7 +136,7 @@ func TestABadLineGetsAnErrorAndTheConnectionGoesOn(t *testing.T) {
 		`[{"id":1}]`:             {`"code":-32600`, "a batch needs"},
 		huge:                     {`"id":null`, "over the limit"},
 		strings.Repeat("[", 1e6): {`"code":-32700`},
-		call(8, "echo", `,"arguments":{"text":"`+huge+`"}`):                        {`"id":8`, `"isError":true`, "TooLarge"},
+		call(8, "echo", `,"_meta":{"a":null},"arguments":{"text":"`+huge+`"}`):     {`"id":8`, `"isError":true`, "TooLarge"},
 		`{"jsonrpc":"2.0","method":"ping","params":{"a":["` + huge + `"]},"id":9}`: {`"id":9`, "over the limit"},
 	} {
 		c.say(line)

@@ -79,7 +79,7 @@ func (e *endpoint) input(r *http.Request, body *httpio.Body, fromForm bool) ([]b
 	}
 	if fromForm {
 		if err := e.addForm(&values, r, input); err != nil {
-			return nil, unreadable("must be a well-formed form, without files")
+			return nil, httpio.Malformed("must be a well-formed form, with no files and at most 10,000 values")
 		}
 		input = nil
 	}
@@ -91,7 +91,7 @@ func (e *endpoint) input(r *http.Request, body *httpio.Body, fromForm bool) ([]b
 func (e *endpoint) addQuery(values *textinput.Values, rawQuery string, fromForm bool) *capability.Error {
 	query, err := url.ParseQuery(rawQuery)
 	if err != nil {
-		return unreadable("has a malformed query; percent-encode its values")
+		return httpio.Malformed("has a malformed query; percent-encode its values")
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		switch param := textinput.Find(e.spec.Input, name); {
@@ -104,10 +104,6 @@ func (e *endpoint) addQuery(values *textinput.Values, rawQuery string, fromForm 
 		}
 	}
 	return nil
-}
-
-func unreadable(message string) *capability.Error {
-	return capability.Builtin(capability.InvalidAt("", message))
 }
 
 func (e *endpoint) reply(w http.ResponseWriter, output []byte, failure *capability.Error) {

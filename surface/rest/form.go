@@ -59,7 +59,7 @@ func (e *endpoint) replyWithPage(w http.ResponseWriter, output []byte, failure *
 	status, title := http.StatusOK, "Done"
 	var text string
 	if failure == nil {
-		text = render.Output(e.spec, output)
+		text = render.Output(e.spec, output, e.registry.Logger())
 	} else {
 		httpio.SetFailureHeaders(w.Header(), failure)
 		status, title, text = failure.Code.HTTPStatus(), "That did not work", explain(failure)

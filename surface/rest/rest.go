@@ -38,7 +38,7 @@ func (Cartridge) Setup(s *ratstack.Setup) error {
 // Options describe the API in its OpenAPI document.
 type Options struct {
 	Name, Version, Description string
-	// URL is where the handler is mounted: "/" by default.
+	// URL is where clients find the handler: "/" by default. Under a prefix, wrap the handler in http.StripPrefix.
 	URL string
 }
 

@@ -51,7 +51,7 @@ func (p procedures) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		httpio.RefuseType(w, r)
 	case encoding != "" && encoding != "identity" && encoding != "gzip":
 		w.Header().Set("Accept-Encoding", "gzip")
-		writeError(w, unimplemented, malformed("must be compressed with gzip, or not at all"))
+		writeError(w, unimplemented, httpio.Malformed("must be compressed with gzip, or not at all"))
 	default:
 		p.serve(w, r, encoding == "gzip")
 	}
@@ -99,7 +99,7 @@ func (p procedures) read(r *http.Request, zipped bool) (*httpio.Body, error) {
 func withDeadline(r *http.Request) (context.Context, context.CancelFunc, *capability.Error) {
 	version, timeout := r.Header.Get("Connect-Protocol-Version"), r.Header.Get("Connect-Timeout-Ms")
 	if version != "" && version != "1" {
-		return nil, func() {}, malformed("must be sent with Connect-Protocol-Version: 1")
+		return nil, func() {}, httpio.Malformed("must be sent with Connect-Protocol-Version: 1")
 	}
 	if timeout == "" {
 		return r.Context(), func() {}, nil
@@ -107,12 +107,8 @@ func withDeadline(r *http.Request) (context.Context, context.CancelFunc, *capabi
 	const mostDigits = 10
 	milliseconds, err := strconv.ParseUint(timeout, 10, 64)
 	if err != nil || len(timeout) > mostDigits {
-		return nil, func() {}, malformed("must be sent with a Connect-Timeout-Ms of 1 to 10 digits, or none")
+		return nil, func() {}, httpio.Malformed("must be sent with a Connect-Timeout-Ms of 1 to 10 digits, or none")
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), time.Duration(milliseconds)*time.Millisecond)
 	return ctx, cancel, nil
-}
-
-func malformed(message string) *capability.Error {
-	return capability.Builtin(capability.InvalidAt("", message))
 }
