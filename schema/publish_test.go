@@ -75,7 +75,7 @@ func (unwritableKey) MarshalText() ([]byte, error) { return nil, errors.New("no 
 
 func TestNothingIsLostOnTheWayOut(t *testing.T) {
 	type patch struct {
-		Note schema.Nullable[string] `json:"note,omitempty"`
+		Note schema.Nullable[string] `json:"note,omitempty"` //nolint:modernize // Users write it, and it must keep null.
 		Any  any                     `json:"any,omitempty"`
 		Big  *big.Int                `json:"big,omitempty"`
 		Map  map[unwritableKey]int   `json:"map,omitempty"`
