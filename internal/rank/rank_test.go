@@ -36,6 +36,7 @@ func TestSpellingsThatMatch(t *testing.T) {
 		{"after an acronym", "parseHTTPHeader", "header"},
 		{"plural acronym", "listURLs", "url"},
 		{"digits", "base64Encode", "base64"},
+		{"without the version", "OAuth2", "oauth"},
 		{"snake case", "_refund_payment_", "payments"},
 		{"dotted", "billing.invoice", "invoice"},
 		{"hyphen", "rate-limit", "limit"},
@@ -130,6 +131,12 @@ func TestANameComesFirst(t *testing.T) {
 	expect(t, documents, "ORDER", 1, 2, 0)
 	expect(t, documents, "Who", 3)
 	expect(t, documents, "$", 4)
+}
+
+func TestANameIsFoundHoweverItIsSpelt(t *testing.T) {
+	for _, query := range []string{"who am i", "Who am I?", "who_am_i", "tools.whoAmI", "tools.whoAmI()"} {
+		expect(t, []rank.Document{{Name: "who"}, {Name: "whoAmI"}}, query, 1)
+	}
 }
 
 func TestPaging(t *testing.T) {

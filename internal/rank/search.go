@@ -57,13 +57,22 @@ func (x *Index) scores(text string) []float32 {
 			}
 		}
 	}
-	for _, document := range x.named[nameKey(text)] {
+	for _, document := range x.namedBy(text) {
 		scores[document] = nameScore
 		if normalize(x.names[document]) == normalize(text) {
 			scores[document] = exactNameScore
 		}
 	}
 	return scores
+}
+
+// namedBy returns the documents that text names, by itself or after a qualifier, as in tools.whoAmI.
+func (x *Index) namedBy(text string) []int {
+	if named := x.named[nameKey(text)]; named != nil || strings.Contains(text, " ") {
+		return named
+	}
+	_, name, _ := strings.Cut(text, ".")
+	return x.named[nameKey(name)]
 }
 
 // A match packs a score and a document so that the better match is the smaller

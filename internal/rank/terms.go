@@ -1,6 +1,7 @@
 package rank
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,9 +51,11 @@ func documentTerms(word string, script *script) []string {
 	return terms
 }
 
-// nameKey is equal for names that differ only in case, accents or Unicode form.
+// nameKey is equal for names that differ only in case, accents, Unicode form or what separates their words.
 func nameKey(name string) string {
-	return fold(normalize(name))
+	folded := fold(normalize(name))
+	separates := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }
+	return cmp.Or(strings.Join(strings.FieldsFunc(folded, separates), ""), folded)
 }
 
 // wordTerms returns the terms of a word in a spaced script. An identifier
@@ -64,6 +67,13 @@ func wordTerms(word string) []string {
 	}
 	if len(folded) > 1 {
 		folded = append(folded, strings.Join(folded, ""))
+	}
+	// A version is often left out, as in "oauth" for "OAuth2". Shorter words, as in "ec2", mean nothing without it.
+	if len(folded) > 0 {
+		whole := folded[len(folded)-1]
+		if bare := strings.TrimRight(whole, "0123456789."); bare != whole && len(bare) > 2 {
+			folded = append(folded, bare)
+		}
 	}
 	terms := folded[:0]
 	for _, part := range folded {
