@@ -72,7 +72,7 @@ type Fault struct {
 	Kind    Kind
 	Message string
 	Line    int    // In the code as sent; 0 when unknown.
-	Failure []byte // With kind Tool, the failure object as [Tools] gave it.
+	Failure []byte // With kind Tool, the failure object as [Tools] gave it, or abridged if large.
 	Cause   error  // With kind Host, the reason: for the log, never for the caller.
 }
 

@@ -54,6 +54,9 @@ func (l *Ledger) Settle(reply Reply) *sandbox.Fault {
 		return Broken(reply.panicked)
 	}
 	l.record(reply)
+	if len(reply.JSON) > l.limits.MemoryBytes {
+		return l.OutOfMemory()
+	}
 	l.running--
 	l.startQueued()
 	return nil
@@ -62,7 +65,7 @@ func (l *Ledger) Settle(reply Reply) *sandbox.Fault {
 func (l *Ledger) record(reply Reply) {
 	l.calls[reply.Call].OK = reply.OK
 	if !reply.OK {
-		l.failures[reply.Call] = reply.JSON
+		l.failures.add(reply.Call, reply.JSON)
 	}
 }
 

@@ -3,23 +3,18 @@ package ledger
 import (
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/ratstack/ratstack/sandbox"
 )
 
 // Uncaught is the fault of a program that let the failure of the given call escape.
 // The failure comes from the ledger's own record, so a program cannot forge one.
 func (l *Ledger) Uncaught(call, line int) *sandbox.Fault {
-	failure, failed := l.failures[call]
+	failure, failed := l.failures.byCall[call]
 	if !failed {
 		return Broken(fmt.Errorf("call %d is said to have failed, and has not", call))
 	}
-	var said struct {
-		Message string `json:"message"`
-	}
 	message := "tools." + l.calls[call].Name + " failed"
-	if json.Unmarshal(failure, &said) == nil && said.Message != "" {
+	if said := summarize(failure); said.Message != "" {
 		message += ": " + said.Message
 	}
 	return &sandbox.Fault{Kind: sandbox.Tool, Message: message, Line: line, Failure: failure}

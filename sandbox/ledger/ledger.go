@@ -31,7 +31,7 @@ type Ledger struct {
 	lines  int
 
 	calls       []sandbox.Call
-	failures    map[int][]byte
+	failures    failures
 	replies     chan Reply
 	running     int
 	queue       []request
@@ -51,7 +51,7 @@ func Open(ctx context.Context, p sandbox.Program) *Ledger {
 		tools:    p.Tools,
 		limits:   limits,
 		lines:    strings.Count(strings.TrimRight(p.Code, "\r\n"), "\n") + 1,
-		failures: map[int][]byte{},
+		failures: failures{byCall: map[int][]byte{}, limit: limits.ResultBytes},
 		// With room for every call in flight, one that outlives the run never blocks.
 		replies: make(chan Reply, min(limits.CallsAtOnce, limits.Calls)),
 	}

@@ -96,6 +96,9 @@ func (s *supervisor) begin(code string) *sandbox.Fault {
 		Result: int64(s.limits.ResultBytes),
 		Logs:   int64(s.limits.LogBytes),
 	}
+	if deadline, ok := s.ctx.Deadline(); ok {
+		budget.Time = time.Until(deadline)
+	}
 	s.resume(wire.Frame{Kind: wire.Run, Text: code, Data: budget.Bytes()})
 	return nil
 }

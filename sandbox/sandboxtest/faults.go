@@ -49,6 +49,7 @@ func faults() []example {
 }
 
 func limits() []example {
+	const abridged = `{"tag":"Bad","code":"invalid","message":"No. [abridged]"}`
 	brief := sandbox.Limits{Compute: 100 * time.Millisecond}
 	small := sandbox.Limits{MemoryBytes: 8 << 20}
 	ok := sandbox.Call{Name: "echo", OK: true}
@@ -75,6 +76,15 @@ func limits() []example {
 		{name: "most of the memory", code: "return new Uint8Array(1e8).length", value: "100000000"},
 		{name: "replies are not kept", limits: small, value: "1",
 			code: "const s = 'x'.repeat(5e5); for (let i = 0; i < 30; i++) await tools.echo({a: [s]}); return 1"},
+		{name: "too large a reply", code: "await tools.spaces(9e6)", limits: small, kind: sandbox.Memory},
+		{name: "a failure too large to return", code: "await tools.blame('x'.repeat(2e6))", kind: sandbox.Tool, failure: abridged},
+		{name: "old large failures are abridged", kind: sandbox.Tool, failure: abridged,
+			code: "const f = () => tools.blame('x'.repeat(6e5)).catch(e => e), first = await f(); await f(); throw first"},
+		{name: "the newest large failure is whole", kind: sandbox.Tool,
+			code:    "const s = 'x'.repeat(6e5); await tools.blame(s).catch(() => {}); await tools.blame(s)",
+			failure: `{"tag":"Bad","code":"invalid","message":"No.","data":"` + strings.Repeat("x", 6e5) + `"}`},
+		{name: "small failures stay whole", limits: sandbox.Limits{ResultBytes: 100}, kind: sandbox.Tool, failure: outOfStock,
+			code: "const all = []; while (all.length < 99) all.push(await tools.fail().catch(e => e)); throw all[0]"},
 		{name: "waiting inputs count as memory", code: "const s = 'x'.repeat(1e6); for (;;) tools.hang(s)",
 			limits: small, kind: sandbox.Memory},
 		{name: "as many calls as allowed", code: "await tools.echo(); await tools.echo(); return 1",

@@ -19,6 +19,9 @@ func Run(t *testing.T, box sandbox.Sandbox) {
 	}{
 		{"forms", forms()},
 		{"main", mains()},
+		{"unfinished work", unfinishedWork()},
+		{"last statement", lastStatements()},
+		{"advice", advice()},
 		{"TypeScript", typeScript()},
 		{"faults", faults()},
 		{"limits", limits()},
@@ -47,6 +50,7 @@ type example struct {
 	message string // Part of the fault's message.
 	failure string
 	logs    []string       // Unchecked if nil.
+	warning string         // Part of the only warn: log, which must be absent if this is empty. Unchecked if logs is set.
 	calls   []sandbox.Call // Unchecked if nil.
 }
 
@@ -83,6 +87,10 @@ func (e example) compare(t *testing.T, got sandbox.Result) {
 	}
 	if e.logs != nil && !slices.Equal(got.Logs, e.logs) {
 		t.Errorf("logs = %.300q, want %.300q", got.Logs, e.logs)
+	}
+	warnings := slices.DeleteFunc(slices.Clone(got.Logs), func(line string) bool { return !strings.HasPrefix(line, "warn: ") })
+	if e.logs == nil && (len(warnings) != min(len(e.warning), 1) || !strings.Contains(strings.Join(warnings, ""), e.warning)) {
+		t.Errorf("warnings = %.300q, want %q", warnings, e.warning)
 	}
 	if e.calls != nil && !slices.Equal(got.Calls, e.calls) {
 		t.Errorf("calls = %v, want %v", got.Calls, e.calls)

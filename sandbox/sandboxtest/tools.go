@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 )
@@ -38,6 +39,10 @@ func fixtures() Tools {
 	return Tools{
 		"echo": Echo,
 		"fail": func(context.Context, []byte) ([]byte, bool) { return []byte(outOfStock), false },
+		// blame fails with its input as the data.
+		"blame": func(_ context.Context, input []byte) ([]byte, bool) {
+			return []byte(`{"tag":"Bad","code":"invalid","message":"No.","data":` + string(input) + "}"), false
+		},
 		"hang": func(ctx context.Context, _ []byte) ([]byte, bool) {
 			<-ctx.Done()
 			return []byte(outOfStock), false
@@ -52,6 +57,11 @@ func fixtures() Tools {
 		"quote": func(_ context.Context, input []byte) ([]byte, bool) {
 			text, err := json.Marshal(string(input))
 			return text, err == nil
+		},
+		// spaces answers with as many as its input says, before a 1.
+		"spaces": func(_ context.Context, input []byte) ([]byte, bool) {
+			n, err := strconv.Atoi(string(input))
+			return []byte(strings.Repeat(" ", n) + "1"), err == nil
 		},
 		"size": func(_ context.Context, input []byte) ([]byte, bool) {
 			return []byte(strconv.Itoa(len(input))), true

@@ -224,3 +224,12 @@ func (v Value) state() lib.TJSPromiseStateEnum {
 func (v Value) outcome() Value {
 	return Value{v.vm, lib.XJS_PromiseResult(v.vm.tls, v.vm.context, v.raw)}
 }
+
+// Awaited reports whether any code has awaited or chained on the promise that the function v resolves.
+func (v Value) Awaited() bool {
+	promise := Value{v.vm, at[lib.TJSPromiseFunctionData](v.opaque()).Fpromise}
+	return at[lib.TJSPromiseData](promise.opaque()).Fis_handled != 0
+}
+
+// opaque returns what the engine keeps inside an object, which depends on its class.
+func (v Value) opaque() uintptr { return lib.XJS_GetOpaque(v.vm.tls, v.raw, v.class()) }

@@ -90,8 +90,21 @@ func (vm *VM) Compile(name, source string, goal Goal) (Code, error) {
 // Run runs c, which can be done once.
 func (c Code) Run() (Value, error) {
 	vm := c.compiled.vm
+	if c.isModule() { // What is run is the program, so if (import.meta.main) must hold.
+		meta := Value{vm, lib.XJS_GetImportMeta(vm.tls, vm.context, uintptr(c.compiled.bits()))}
+		meta.Define("main", vm.immediate(lib.EJS_TAG_BOOL, 1))
+	}
 	return vm.checked(lib.XJS_EvalFunction(vm.tls, vm.context, c.compiled.raw))
 }
+
+// Discard frees code that will not run. A module belongs to the realm.
+func (c Code) Discard() {
+	if !c.isModule() {
+		c.compiled.Free()
+	}
+}
+
+func (c Code) isModule() bool { return c.compiled.raw.Ftag == lib.EJS_TAG_MODULE }
 
 // Exports returns the namespace of a module that has run.
 func (c Code) Exports() (Value, error) {

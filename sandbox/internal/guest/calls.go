@@ -14,7 +14,12 @@ type call struct {
 	resolve, reject engine.Value
 	// failure is the Error to reject with, made where the program called.
 	failure engine.Value
+	settled bool
 }
+
+func (c call) awaited() bool { return !c.settled && c.resolve.Awaited() }
+
+func (c call) ignored() bool { return !c.settled && !c.resolve.Awaited() }
 
 // A failure ties an Error to the call that it came from, by identity, which no program can forge.
 type failure struct {
@@ -40,6 +45,7 @@ func (g *guest) settle(reply wire.Frame) error {
 	if err != nil {
 		die(fmt.Errorf("the reply to call %d is not JSON: %w", reply.N, err))
 	}
+	g.calls[reply.N].settled = true
 	c := g.calls[reply.N]
 	// The resolving functions hold the promise, and so the reply.
 	defer c.resolve.Free()

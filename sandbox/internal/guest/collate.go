@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -15,23 +16,27 @@ import (
 // every script, but builds its tables at the start of each process, and so of each child.
 const (
 	letterOrder = "\t\n\v\f\r _-–—,;:!¡?¿.'\"()[]{}@*/\\&#%`^°©®+<=>|~$£¥€0123456789abcdefghijklmnopqrstuvwxyz"
-	accentOrder = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304"
+	ligature    = "\u0361" // An accent that sets ß after ss.
+	accentOrder = "\u0301\u0300\u0306\u0302\u030c\u030a\u0308\u030b\u0303\u0307\u0338\u0327\u0328\u0304" + ligature
 )
 
 // A sortKey holds a text's letters, its accents and its case: each decides only if those before it tie.
 type sortKey [3][]int
 
-// collate compares a and b at the first levels of their keys. It is not ok if the order is unknown.
-func collate(a, b string, levels int, numeric bool) (order int, ok bool) {
-	keyA, okA := keyOf(a, numeric)
-	keyB, okB := keyOf(b, numeric)
+// collate compares a and b at the first levels of their keys. If the order is unknown, it returns the character to blame.
+func collate(a, b string, levels int, numeric bool) (order int, unknown string) {
+	if a == b {
+		return 0, ""
+	}
+	keyA, unknownA := keyOf(a, numeric)
+	keyB, unknownB := keyOf(b, numeric)
 	for level := range min(levels, len(keyA)) {
 		order = cmp.Or(order, slices.Compare(keyA[level], keyB[level]))
 	}
-	return order, okA && okB || a == b
+	return order, cmp.Or(unknownA, unknownB)
 }
 
-func keyOf(text string, numeric bool) (key sortKey, ok bool) {
+func keyOf(text string, numeric bool) (key sortKey, unknown string) {
 	runes := []rune(decompose(text))
 	for i := 0; i < len(runes); i++ {
 		r := runes[i]
@@ -42,7 +47,7 @@ func keyOf(text string, numeric bool) (key sortKey, ok bool) {
 		lower := unicode.ToLower(r)
 		letter := strings.IndexRune(letterOrder, lower)
 		if letter < 0 {
-			return key, false
+			return key, string(r)
 		}
 		if numeric && isDigit(r) {
 			digits := leadingDigits(runes[i:])
@@ -54,16 +59,21 @@ func keyOf(text string, numeric bool) (key sortKey, ok bool) {
 		key[1] = append(key[1], 0)
 		key[2] = append(key[2], cmp.Compare(lower, r))
 	}
-	return key, true
+	return key, ""
 }
 
-// decompose splits accents from their letters. Curly quotes sort as straight ones with an accent.
-func decompose(text string) string {
-	if strings.ContainsAny(text, "‘’“”") {
-		text = strings.NewReplacer("‘", "'\u0301", "’", "'\u0300", "“", "\"\u0301", "”", "\"\u0300").Replace(text)
-	}
-	return norm.NFD.String(text)
-}
+// spellOut covers what Unicode does not decompose. Curly quotes sort as straight ones with an accent.
+var spellOut = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(
+		"‘", "'\u0301", "’", "'\u0300", "“", "\"\u0301", "”", "\"\u0300",
+		"ł", "l\u0338", "Ł", "L\u0338", "ø", "o\u0338", "Ø", "O\u0338", "đ", "d\u0338", "Đ", "D\u0338",
+		"ß", "s"+ligature+"s", "ẞ", "S"+ligature+"S", "æ", "a"+ligature+"e", "Æ", "A"+ligature+"E",
+		"œ", "o"+ligature+"e", "Œ", "O"+ligature+"E",
+	)
+})
+
+// decompose splits accents from their letters.
+func decompose(text string) string { return spellOut().Replace(norm.NFD.String(text)) }
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 

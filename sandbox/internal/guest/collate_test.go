@@ -24,13 +24,19 @@ func TestCollate(t *testing.T) {
 		{"a10", "a9", 3, false, -1},
 		{"a10", "a9", 3, true, 1},
 		{"a01", "a1", 3, true, 0},
+		{"Łukasz", "Lukasz", 1, false, 0},
+		{"Łukasz", "Lukasz", 2, false, 1},
+		{"Øre", "Öre", 3, false, 1},
+		{"straße", "strasse", 1, false, 0},
+		{"straße", "strasse", 2, false, 1},
+		{"æ", "af", 3, false, -1},
 		{"日本", "日本", 3, false, 0},
 	} {
-		if got, ok := collate(c.a, c.b, c.levels, c.numeric); !ok || got != c.want {
-			t.Errorf("%+v: got %d, %v", c, got, ok)
+		if got, unknown := collate(c.a, c.b, c.levels, c.numeric); unknown != "" || got != c.want {
+			t.Errorf("%+v: got %d, %v", c, got, unknown)
 		}
 	}
-	if _, ok := collate("a", "日本", 3, false); ok {
+	if _, unknown := collate("a", "日本", 3, false); unknown != "日" {
 		t.Error("it claims an order for a script that it does not know")
 	}
 }

@@ -22,36 +22,45 @@ var (
 	// asScript may await, and gives its last expression, but may not return.
 	asScript = form{goal: engine.AsyncScript}
 	// asBody may await and return. The brackets keep a stray "});" from ending it and starting a statement.
-	asBody = form{before: "[async function () {", after: "\n}()][0]", goal: engine.Script}
-	// asModule may export. It is made to export its main too.
-	asModule = form{after: "\n;export const $main = () => main", goal: engine.Module}
-	// asExpression is an object or a nameless function, which cannot start a statement.
-	asExpression = form{before: "(", after: "\n)", goal: engine.AsyncScript}
+	asBody = form{before: "[async function ($end) {", after: "\n}][0]", goal: engine.Script}
+	// asModule may export. It is made to export its main and its last expression too.
+	asModule = form{after: "\nexport const $main = " + mainIfAny + "; export var $last", goal: engine.Module}
 )
 
-func (f form) wrap(source string) string {
-	if f == asExpression {
-		source = strings.TrimRight(source, "; \t\r\n")
+const (
+	mainIfAny = `typeof main == "function" && main`
+	// reachEnd tells a body's last expression from a return, and hands over its main.
+	reachEnd = "$end.main = " + mainIfAny
+)
+
+func (f form) wrap(source string) string { return f.before + source + f.after }
+
+// capture makes source, in form f, give the value of its last statement. It adds no line before the end.
+func (f form) capture(source string, last statement) string {
+	insert := func(text string) string { return source[:last.start] + text + last.text }
+	switch hasValue := last.kind == expression || last.kind == unbracketed; {
+	case f == asScript && last.kind == unbracketed:
+		return insert(";0, ")
+	case f == asModule && hasValue:
+		return insert(";var $last = ")
+	case f == asBody && hasValue:
+		return insert(";return " + reachEnd + ", ")
+	case f == asBody && last.kind != returning:
+		return source + "\nconst $main = " + reachEnd // Only a declaration cannot complete a dangling if.
 	}
-	return f.before + source + f.after
+	return source
 }
 
-// formsOf lists the forms to try, in order.
-func formsOf(source string) []form {
-	switch start := strings.TrimSpace(source); {
-	case strings.HasPrefix(start, "{"):
-		return []form{asExpression, asScript, asBody, asModule} // {a: 1} is also a block.
-	case strings.Contains(source, "function"):
-		return []form{asScript, asBody, asModule, asExpression}
-	}
-	return []form{asScript, asBody, asModule}
+func mayBeModule(source string) bool {
+	return strings.Contains(source, "export") || strings.Contains(source, "import")
 }
 
 // A program is code that compiled in one of the forms.
 type program struct {
 	code   engine.Code
 	form   form
-	source string
+	source string // As compiled, without the form's wrapping.
+	last   statement
 	// sourceMap leads back to the code as sent, if that was TypeScript.
 	sourceMap []byte
 }
@@ -75,6 +84,9 @@ func furthest(a, b *syntaxError) *syntaxError {
 // compile finds how to read code, without running any of it.
 func compile(vm *engine.VM, code string) (program, *syntaxError) {
 	source := unwrap(code)
+	if problem := leftoverMarkdown(source); problem != nil {
+		return program{}, problem
+	}
 	if mayHaveTypeArguments(source) {
 		if p, problem := compileTypeScript(vm, source); problem == nil {
 			return p, nil
@@ -98,10 +110,16 @@ func isImport(source string, line int) bool {
 
 func compileJavaScript(vm *engine.VM, source string) (program, *syntaxError) {
 	var best *syntaxError
-	for _, f := range formsOf(source) {
-		code, err := vm.Compile(programName, f.wrap(source), f.goal)
+	last := lastStatement(vm, source)
+	for _, f := range []form{asScript, asBody, asModule} {
+		captured := f.capture(source, last)
+		code, err := vm.Compile(programName, f.wrap(captured), f.goal)
+		if err != nil && f == asModule && captured != source { // A variable cannot take a(), b().
+			captured = source
+			code, err = vm.Compile(programName, f.wrap(captured), f.goal)
+		}
 		if err == nil {
-			return program{code: code, form: f, source: source}, nil
+			return program{code: code, form: f, source: captured, last: last}, nil
 		}
 		message := err.Error()
 		best = furthest(best, &syntaxError{message: message, position: positionOf(vm.Exception(err))})
@@ -115,33 +133,16 @@ func compileJavaScript(vm *engine.VM, source string) (program, *syntaxError) {
 
 // compiles reports whether source is valid in the given form.
 func compiles(vm *engine.VM, f form, source string) bool {
-	_, err := vm.Compile(programName, f.wrap(source), f.goal)
-	return err == nil
+	code, err := vm.Compile(programName, f.wrap(source), f.goal)
+	if err != nil {
+		vm.Exception(err).Free()
+		return false
+	}
+	code.Discard()
+	return true
 }
 
-// unwrap blanks a Markdown fence around the whole code, and a #! line. Lines keep their numbers.
-func unwrap(code string) string {
-	code = unfence(code)
-	if start := strings.TrimSpace(code); strings.HasPrefix(start, "#!") {
-		return strings.Replace(code, "#!", "//", 1)
-	}
-	return code
-}
-
-func unfence(code string) string {
-	block := strings.TrimSpace(code)
-	for _, mark := range []string{"`", "~"} {
-		fence := block[:len(block)-len(strings.TrimLeft(block, mark))]
-		inside, closed := strings.CutSuffix(block[len(fence):], fence)
-		if len(fence) < 3 || !closed {
-			continue
-		}
-		// The rest of the opening line names the language, unless the code is all on that line.
-		if language, _, found := strings.Cut(inside, "\n"); found && !strings.ContainsAny(language, "(;") {
-			inside = inside[len(language):]
-		}
-		blankLines, _, _ := strings.Cut(code, fence)
-		return blankLines + inside
-	}
-	return code
+// lastLine is the number of the last line that is not blank.
+func lastLine(source string) int {
+	return strings.Count(strings.TrimRight(source, " \t\r\n"), "\n") + 1
 }

@@ -38,7 +38,7 @@ func (g *guest) log(line string) {
 	g.send(wire.Frame{Kind: wire.Log, Text: line})
 }
 
-// logUnhandled reports rejections that the program ended without handling. They do not fail it,
+// logUnhandled reports rejections that a program with a result did not handle. They do not fail it,
 // since whether a reply arrives before the end or is canceled by it is a matter of chance.
 func (g *guest) logUnhandled() {
 	for _, reason := range g.vm.Unhandled() {
@@ -70,11 +70,30 @@ func describe(v engine.Value, limit int) string {
 	case v.IsString():
 		return v.Prefix(limit)
 	case v.IsError():
-		return withAdvice(v.Prefix(limit))
+		return describeError(v, limit)
 	}
 	text, err := engine.Encoding{Limit: limit, Lenient: true}.Encode(v)
 	if err != nil {
 		return "[unreadable: " + err.Error() + "]"
 	}
 	return string(text)
+}
+
+// describeError adds the errors that v wraps. They share a shrinking limit, which also ends a cycle.
+func describeError(v engine.Value, limit int) string {
+	text := withAdvice(v.Prefix(limit))
+	wraps := func(label string, inner engine.Value) {
+		defer inner.Free()
+		if room := min(limit-len(text), maxMessage) / 2; !inner.IsUndefined() && room > len(label) {
+			text += " [" + label + ": " + describe(inner, room) + "]"
+		}
+	}
+	const maxErrors = 10
+	errors := v.Get("errors")
+	defer errors.Free()
+	for i := 0; i < maxErrors && !errors.IsString() && float64(i) < errors.Get("length").Float(); i++ {
+		wraps("error "+strconv.Itoa(i+1), errors.Get(strconv.Itoa(i)))
+	}
+	wraps("cause", v.Get("cause"))
+	return text
 }

@@ -3,59 +3,132 @@
 package guest
 
 import (
+	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/ratstack/ratstack/sandbox/internal/engine"
 )
 
-// evaluate runs p and returns its result, which may still hold promises.
-func (g *guest) evaluate(p program) (engine.Value, error) {
+// An ending is what a program that reached its end left behind. Each may be undefined.
+type ending struct{ last, exported, main engine.Value }
+
+// evaluate runs the program and returns its result, which may still hold promises.
+func (g *guest) evaluate() (engine.Value, error) {
+	p, depth := g.program, 1
+	if p.form == asBody {
+		depth++ // The wrapper is not one of the program's functions.
+	}
+	var err error
+	if g.watch, err = p.code.Watch(depth); err != nil {
+		return engine.Value{}, err
+	}
 	outcome, err := g.awaited(p.code.Run())
 	switch {
-	case err != nil || p.form == asBody:
+	case err != nil:
 		return outcome, err
+	case p.form == asBody:
+		return g.bodyResult(outcome)
 	case p.form == asModule:
-		return g.moduleResult(p)
+		return g.moduleResult()
 	}
-	return g.scriptResult(p, outcome.Get("value"))
+	return g.scriptResult(outcome.Get("value"))
 }
 
-// scriptResult starts from the value of the expression that ran last. Declarations and blocks may
-// follow that one, and then it is no result, unless it is a promise, as in main(); function main() {}.
-func (g *guest) scriptResult(p program, last engine.Value) (engine.Value, error) {
-	if !last.IsUndefined() && !last.IsPromise() && !g.endsInExpression(p) {
-		last = g.vm.Undefined()
+func (g *guest) bodyResult(body engine.Value) (engine.Value, error) {
+	end := g.vm.Object()
+	value, err := g.awaited(body.Call(end))
+	if err != nil || end.Get("main").IsUndefined() { // It returned before its end.
+		return value, err
+	}
+	return g.conclude(ending{last: value, exported: g.vm.Undefined(), main: end.Get("main")})
+}
+
+func (g *guest) moduleResult() (engine.Value, error) {
+	exports, err := g.program.code.Exports()
+	if err != nil {
+		return exports, err
+	}
+	return g.conclude(ending{last: exports.Get("$last"), exported: exports.Get("default"), main: exports.Get("$main")})
+}
+
+// scriptResult starts from the value of the expression that ran last. After a loop or a declaration
+// that is no result, unless it is a promise, as in main(); function main() {}.
+func (g *guest) scriptResult(last engine.Value) (engine.Value, error) {
+	end := ending{last: last, exported: g.vm.Undefined(), main: g.vm.Undefined()}
+	if kind := g.program.last.kind; kind == valueless || kind == hoisted && !last.IsPromise() {
+		end.last = g.vm.Undefined()
+	}
+	if strings.Contains(g.program.source, "main") {
+		end.main, _ = g.vm.Eval("entry", "main") // Undefined, if there is none.
+	}
+	return g.conclude(end)
+}
+
+// conclude calls the function that the program left to be called, if any, and picks the result.
+func (g *guest) conclude(end ending) (engine.Value, error) {
+	last, entry, asked := end.last, end.main, false
+	switch {
+	case end.exported.IsFunction():
+		entry = end.exported
+	case !end.exported.IsUndefined():
+		return g.await(end.exported)
+	case last.IsFunction() && g.program.last.kind != branching && !g.program.last.assigns(g.vm, last):
+		entry, asked = last, true
 	}
 	if last.IsFunction() {
-		return g.awaited(last.Call())
+		last = g.vm.Undefined()
 	}
 	last, err := g.await(last)
-	if err != nil {
+	if err != nil || !entry.IsFunction() || g.watch.MayHaveRun(entry) || !asked && g.holdsCallOf(entry) {
 		return last, err
 	}
-	return g.callIfUnused(p, g.entryPoint(p), last)
+	// What is under way may yet call it, as in setTimeout(main).
+	if err := g.drain(); err != nil || g.watch.MayHaveRun(entry) {
+		return last, err
+	}
+	result, err := g.awaited(entry.Call(g.argumentsFor(entry)...))
+	if err == nil && result.IsUndefined() {
+		return last, nil
+	}
+	return result, err
 }
 
-// endsInExpression asks the engine whether p, cut before its closing semicolon, could go on with a comma.
-func (g *guest) endsInExpression(p program) bool {
-	if p.form == asExpression {
-		return true
+// holdsCallOf reports whether the program chooses when to call function, as in if (!dryRun) main().
+// In a copy that never runs, each call names a reserved word, which compiles only in text or after a dot.
+func (g *guest) holdsCallOf(function engine.Value) bool {
+	p, name, own := g.program, function.Get("name").String(), function.Source()
+	before, after, found := strings.Cut(p.source, own)
+	if !found || !engine.IsIdentifier(name) {
+		return false
 	}
-	// Comments after the closing semicolon may hold a few more.
-	const tries = 16
-	for end, try := len(p.source), 0; end >= 0 && try < tries; try++ {
-		rest := strings.TrimLeft(p.source[end:], "; \t\r\n")
-		if g.onlyComments(rest) && compiles(g.vm, asScript, p.source[:end]+"\n, 0") {
-			return true
+	reserve := strings.NewReplacer(" "+name+"(", " enum(", "\t"+name+"(", " enum(", "\n"+name+"(", "\nenum(",
+		"{"+name+"(", "{enum(", ")"+name+"(", ")enum(", "("+name+"(", "(enum(").Replace
+	probe := reserve(before) + own + reserve(after)
+	return probe != p.source && !compiles(g.vm, p.form, probe)
+}
+
+// argumentsFor gives tools to a function that asks for them, as (tools) or as ({tools}).
+func (g *guest) argumentsFor(function engine.Value) []engine.Value {
+	head, _, _ := strings.Cut(function.Source(), "=>")
+	head, _, _ = strings.Cut(head, ")")
+	var arguments []engine.Value
+	inPattern := false
+	for parameter := range strings.SplitSeq(head[strings.IndexByte(head, '(')+1:], ",") {
+		if !inPattern {
+			arguments = append(arguments, g.vm.Undefined())
 		}
-		end = strings.LastIndexByte(p.source[:end], ';')
+		inPattern = inPattern || strings.Contains(parameter, "{")
+		name, _, _ := strings.Cut(parameter, "=")
+		if slices.Contains(strings.FieldsFunc(name, func(r rune) bool { return !engine.InIdentifier(r) }), "tools") {
+			given := g.vm.Global()
+			if !inPattern {
+				given = given.Get("tools")
+			}
+			return append(arguments[:len(arguments)-1], given)
+		}
+		inPattern = inPattern && !strings.Contains(parameter, "}")
 	}
-	return false
-}
-
-func (g *guest) onlyComments(source string) bool {
-	return compiles(g.vm, form{before: "switch (0) {", after: "\n}"}, source)
+	return nil
 }
 
 func (g *guest) awaited(v engine.Value, err error) (engine.Value, error) {
@@ -63,120 +136,4 @@ func (g *guest) awaited(v engine.Value, err error) (engine.Value, error) {
 		return v, err
 	}
 	return g.await(v)
-}
-
-// An entry is a function that the program may have left for us to call.
-type entry struct {
-	name     string
-	function engine.Value
-}
-
-func (g *guest) moduleResult(p program) (engine.Value, error) {
-	exports, err := p.code.Exports()
-	if err != nil {
-		return exports, err
-	}
-	exported := exports.Get("default")
-	if exported.IsFunction() {
-		return g.callIfUnused(p, entry{exported.Get("name").String(), exported}, g.vm.Undefined())
-	}
-	if !exported.IsUndefined() {
-		return exported, nil
-	}
-	main, _ := exports.Get("$main").Call() // Undefined, if there is none.
-	return g.callIfUnused(p, entry{"main", main}, exported)
-}
-
-// entryPoint finds a script's main, or the function that is the whole script.
-func (g *guest) entryPoint(p program) entry {
-	for _, name := range candidates(p.source) {
-		function, _ := g.vm.Eval("entry", name) // Undefined, if there is none.
-		if function.IsFunction() && (name == "main" || g.isAllOf(p, function)) {
-			return entry{name, function}
-		}
-	}
-	return entry{function: g.vm.Undefined()}
-}
-
-// candidates lists the names that an entry point could have: main, and the word after each of
-// the first few "function"s, since a comment above the real one may hold that word too.
-func candidates(source string) []string {
-	var names []string
-	if strings.Contains(source, "main") {
-		names = append(names, "main")
-	}
-	for _, rest := range strings.SplitN(source, "function ", 5)[1:] {
-		name, _, _ := strings.Cut(rest, "(")
-		if name = strings.TrimSpace(name); engine.IsIdentifier(name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
-// isAllOf reports whether p holds nothing but the function and comments.
-func (g *guest) isAllOf(p program, function engine.Value) bool {
-	before, after, found := strings.Cut(p.source, function.Source())
-	return found && g.onlyComments(before+strings.TrimPrefix(after, ";"))
-}
-
-// callIfUnused calls e unless the program may have done so itself. If that gives nothing, the result is otherwise.
-func (g *guest) callIfUnused(p program, e entry, otherwise engine.Value) (engine.Value, error) {
-	if !e.function.IsFunction() || g.uses(p, e) {
-		return otherwise, nil
-	}
-	result, err := g.awaited(e.function.Call())
-	if err == nil && result.IsUndefined() {
-		return otherwise, nil
-	}
-	return result, err
-}
-
-// uses reports whether p refers to e, other than to declare or export it or from inside it.
-//
-// The engine decides. In a copy that never runs, each mention becomes a reserved word, which
-// still compiles in a comment, a string or a property name, and nowhere else.
-func (g *guest) uses(p program, e entry) bool {
-	if !engine.IsIdentifier(e.name) || e.name == "default" {
-		return false
-	}
-	own := e.function.Source()
-	before, after, found := strings.Cut(p.source, own)
-	if !found {
-		own = ""
-	}
-	probe := reserve(before, e.name) + own + reserve(after, e.name)
-	return probe != p.source && !compiles(g.vm, p.form, probe)
-}
-
-func reserve(source, name string) string {
-	var probe strings.Builder
-	for {
-		before, after, found := strings.Cut(source, name)
-		probe.WriteString(before)
-		switch {
-		case !found:
-			return probe.String()
-		case isMention(probe.String(), after):
-			probe.WriteString("enum")
-		default:
-			probe.WriteString(name)
-		}
-		source = after
-	}
-}
-
-// isMention reports whether a name between the two texts is a whole word that neither declares nor exports.
-func isMention(before, after string) bool {
-	previous, _ := utf8.DecodeLastRuneInString(before)
-	next, _ := utf8.DecodeRuneInString(after)
-	if engine.InIdentifier(previous) || engine.InIdentifier(next) {
-		return false
-	}
-	before, after = strings.TrimSpace(before), strings.TrimSpace(after)
-	declares := strings.HasPrefix(after, "=") && !strings.HasPrefix(after, "==")
-	list, inList := strings.CutSuffix(before, "{")
-	exports := strings.HasPrefix(after, "as ") || inList && strings.HasSuffix(strings.TrimSpace(list), "export") ||
-		strings.HasSuffix(before, "export default") && !strings.HasPrefix(after, "(")
-	return !declares && !exports
 }

@@ -3,7 +3,9 @@
 package guest
 
 import (
+	"bytes"
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,7 +33,42 @@ func (g *guest) explain(exception engine.Value) wire.Frame {
 	if !exception.IsError() {
 		message = "Uncaught " + message
 	}
-	return wire.Frame{Kind: wire.Threw, Text: clip(cmp.Or(message, "Error")), Line: line}
+	if hasNoLine(message) && line > 0 {
+		message = strings.Replace(message, "cannot convert to object", "cannot destructure undefined or null, or use it as an object", 1)
+		message, line = message+" (at or after line "+strconv.Itoa(int(line))+")", 0
+	}
+	return wire.Frame{Kind: wire.Threw, Text: clip(cmp.Or(message, "Error") + g.adviceOnTools(message)), Line: line}
+}
+
+// hasNoLine spots the errors of destructuring and of assignment. The engine records no position
+// for those, and reports the last one that it did record.
+func hasNoLine(message string) bool {
+	return strings.HasPrefix(message, "TypeError: ") &&
+		containsAny(message, "cannot convert to object", "is read-only", "is not iterable", "'Symbol.iterator' of")
+}
+
+// adviceOnTools covers a tool that is called without its prefix or without await.
+func (g *guest) adviceOnTools(message string) string {
+	if name := undefinedName(message); name != "" && bytes.Contains(g.ask(wire.Frame{Kind: wire.ListNames}).Data, []byte(`"`+name+`"`)) {
+		return ". It is a tool: call tools." + name + "(input)."
+	}
+	if containsAny(message, "not a function", "is not iterable") && slices.ContainsFunc(g.calls, call.ignored) {
+		return ". A tool call is still pending: if this is its promise, add the forgotten await, as in (await tools.name(input)).map(f)."
+	}
+	return ""
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+}
+
+// undefinedName returns the name that a ReferenceError is about, or "".
+func undefinedName(message string) string {
+	name, _ := strings.CutPrefix(strings.TrimSuffix(message, "' is not defined"), "ReferenceError: '")
+	if name == message || !engine.IsIdentifier(name) {
+		return ""
+	}
+	return name
 }
 
 // A position is a place in compiled source. Both fields count from 1; 0 is unknown.
@@ -59,8 +96,7 @@ func withAdvice(message string) string {
 	if strings.HasPrefix(message, "ReferenceError: could not load module") {
 		return message + ". " + noImports
 	}
-	name, found := strings.CutPrefix(strings.TrimSuffix(message, "' is not defined"), "ReferenceError: '")
-	if advice := insteadOf(name); found && advice != "" {
+	if advice := insteadOf(undefinedName(message)); advice != "" {
 		return message + ". " + advice
 	}
 	return message

@@ -8,7 +8,9 @@ import (
 	"io"
 	"math"
 	"os"
+	"slices"
 	"syscall"
+	"time"
 
 	"github.com/ratstack/ratstack/sandbox/internal/confine"
 	"github.com/ratstack/ratstack/sandbox/internal/engine"
@@ -17,12 +19,14 @@ import (
 
 // A guest is the state of the child.
 type guest struct {
-	vm     *engine.VM
-	inbox  chan wire.Frame
-	out    io.Writer
-	budget wire.Budget
+	vm       *engine.VM
+	inbox    chan wire.Frame
+	out      io.Writer
+	budget   wire.Budget
+	deadline time.Time
 
 	program  program
+	watch    *engine.Watch
 	calls    []call
 	failures []failure
 	timers   timers
@@ -52,6 +56,7 @@ func serve() {
 
 	run := <-g.inbox
 	g.budget = wire.ParseBudget(run.Data)
+	g.deadline = time.Now().Add(g.budget.Time)
 	g.vm.LimitMemory(g.budget.Memory)
 	g.finish(g.run(run.Text))
 }
@@ -107,9 +112,31 @@ func (g *guest) run(code string) wire.Frame {
 }
 
 func (g *guest) result() ([]byte, error) {
-	value, err := g.evaluate(g.program)
+	value, err := g.evaluate()
 	if err != nil {
 		return nil, err
 	}
-	return engine.Encoding{Root: "result", Limit: int(g.budget.Result), Await: g.await}.Encode(value)
+	if value.IsUndefined() || g.timers.isID(value) {
+		return []byte("null"), g.finishWork()
+	}
+	result, err := engine.Encoding{Root: "result", Limit: int(g.budget.Result), Await: g.await}.Encode(value)
+	if err == nil && slices.ContainsFunc(g.calls, call.awaited) {
+		g.log("warn: The result came while code was still awaiting tool calls, so they were canceled and that code never ran. " +
+			"Await all work before returning: await main(), or await Promise.all(items.map(...)) in place of forEach.")
+	}
+	return result, err
+}
+
+// finishWork sees a program without a result to its end, since what it does is all that it is for.
+func (g *guest) finishWork() error {
+	if err := g.drain(); err != nil {
+		return err
+	}
+	switch {
+	case len(g.timers.queue) > 0:
+		g.log("warn: A timer was dropped, because it was due after the time limit.")
+	case g.watch.Idle() && len(g.calls) == 0 && g.logBytes == 0:
+		g.log("warn: The code declares functions, but none of them ran. Call yours and return its value, as in: return await run()")
+	}
+	return g.firstUnhandled()
 }

@@ -23,7 +23,8 @@
     const { numeric = false, sensitivity = "variant" } =
       locales === undefined && options === undefined ? {} : accept(advice, locales, options, collation);
     const levels = sensitivity === "base" ? 1 : sensitivity === "accent" ? 2 : 3;
-    return host.collate(`${this}`, `${other}`, levels, +numeric) ?? refuse("comparing text in this script", advice);
+    const order = host.collate(`${this}`, `${other}`, levels, +numeric);
+    return typeof order === "number" ? order : refuse(`comparing text that holds "${order}"`, advice);
   }
 
   // Intl rounds the shortest decimal form half up, where toFixed rounds the binary value.

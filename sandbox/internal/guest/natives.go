@@ -71,9 +71,9 @@ func (g *guest) listNames([]engine.Value) (engine.Value, error) {
 func (g *guest) loadLocale([]engine.Value) (engine.Value, error) { return g.vm.Eval("locale", locale) }
 
 func (g *guest) collate(args []engine.Value) (engine.Value, error) {
-	order, ok := collate(args[0].String(), args[1].String(), int(args[2].Float()), args[3].Float() == 1)
-	if !ok {
-		return g.vm.Undefined(), nil
+	order, unknown := collate(args[0].String(), args[1].String(), int(args[2].Float()), args[3].Float() == 1)
+	if unknown != "" {
+		return g.vm.String(unknown), nil
 	}
 	return g.vm.Number(float64(order)), nil
 }

@@ -34,9 +34,13 @@
 
   const logger = (level) => (...values) => host.log(level, values);
   const log = logger("log"), error = logger("error"), ignore = () => {};
+  const counts = { __proto__: null };
   define(globalThis, "console", {
     log, error, warn: logger("warn"), info: logger("info"), debug: logger("debug"),
-    trace: log, dir: log, table: log, group: log, groupEnd: ignore, time: ignore, timeEnd: ignore,
+    trace: log, dir: log, dirxml: log, table: log, group: log, groupCollapsed: log, timeLog: log, groupEnd: ignore,
+    time: ignore, timeEnd: ignore, timeStamp: ignore, profile: ignore, profileEnd: ignore, clear: ignore,
+    count: (label = "default") => log(label + ":", counts[label] = (counts[label] ?? 0) + 1),
+    countReset: (label = "default") => { counts[label] = 0; },
     assert: (holds, ...values) => { if (!holds) error("Assertion failed", ...values); },
   });
 

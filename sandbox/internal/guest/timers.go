@@ -19,8 +19,19 @@ type timer struct {
 
 // timers holds those that are set, soonest first.
 type timers struct {
-	queue  []timer
-	lastID float64
+	queue []timer
+	count float64
+}
+
+// firstID is no number that a program would compute, so an id that is left as the result can be told.
+const firstID = 0x71e3_5eed_0000
+
+func (t *timers) isID(v engine.Value) bool {
+	return v.Float() > firstID && v.Float() <= firstID+t.count
+}
+
+func (t *timers) dueBefore(deadline time.Time) bool {
+	return len(t.queue) > 0 && t.queue[0].due.Before(deadline)
 }
 
 // untilNext returns the N of a Wait frame.
@@ -39,10 +50,10 @@ func (g *guest) setTimer(args []engine.Value) (engine.Value, error) {
 		due = due.Add(time.Duration(min(ms, longest) * float64(time.Millisecond)))
 	}
 	t := &g.timers
-	t.lastID++
+	t.count++
 	place := sort.Search(len(t.queue), func(i int) bool { return t.queue[i].due.After(due) })
-	t.queue = slices.Insert(t.queue, place, timer{id: t.lastID, due: due, callback: args[0].Keep()})
-	return g.vm.Number(t.lastID), nil
+	t.queue = slices.Insert(t.queue, place, timer{id: firstID + t.count, due: due, callback: args[0].Keep()})
+	return g.vm.Number(firstID + t.count), nil
 }
 
 // clearTimer is clearTimeout(id).

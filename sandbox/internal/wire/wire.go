@@ -58,22 +58,30 @@ const (
 	marker     = 0xff
 	headerSize = 1 + 8 + 4 + 4 + 4 // Kind, N, Line and two lengths.
 
+	maxCopied = 64 << 10
 	keptNoise = 2 << 10
 	maxNoise  = 1 << 20
 )
 
 var order = binary.LittleEndian
 
-// Write sends f in one call to w.
+// Write sends f in one call to w, or in two if its Data is too large to be worth copying.
 func Write(w io.Writer, f Frame) error {
+	var apart []byte
+	if len(f.Data) > maxCopied {
+		f.Data, apart = nil, f.Data
+	}
 	b := make([]byte, 0, 1+headerSize+len(f.Text)+len(f.Data))
 	b = append(b, marker, byte(f.Kind))
 	b = order.AppendUint64(b, uint64(f.N))
 	b = order.AppendUint32(b, uint32(f.Line))
 	b = order.AppendUint32(b, uint32(len(f.Text)))
-	b = order.AppendUint32(b, uint32(len(f.Data)))
+	b = order.AppendUint32(b, uint32(len(f.Data)+len(apart)))
 	b = append(append(b, f.Text...), f.Data...)
 	_, err := w.Write(b)
+	if err == nil && apart != nil {
+		_, err = w.Write(apart)
+	}
 	return err
 }
 

@@ -31,8 +31,27 @@ func TestAFrameSurvivesStrayOutput(t *testing.T) {
 	}
 }
 
+// pieces records each write.
+type pieces [][]byte
+
+func (p *pieces) Write(b []byte) (int, error) {
+	*p = append(*p, b)
+	return len(b), nil
+}
+
+func TestLargeDataIsNotCopied(t *testing.T) {
+	want := wire.Frame{Kind: wire.Output, Text: "a", Data: make([]byte, 1<<20)}
+	var written pieces
+	if err := wire.Write(&written, want); err != nil || &written[len(written)-1][0] != &want.Data[0] {
+		t.Errorf("the data was copied, or error = %v", err)
+	}
+	if got, err := wire.NewReader(bytes.NewReader(bytes.Join(written, nil)), 2<<20).Read(); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("the frame changed, or error = %v", err)
+	}
+}
+
 func TestBudget(t *testing.T) {
-	want := wire.Budget{Memory: 1 << 40, Input: 2, Result: 3, Logs: 4}
+	want := wire.Budget{Memory: 1 << 40, Input: 2, Result: 3, Logs: 4, Time: 5}
 	if got := wire.ParseBudget(want.Bytes()); got != want {
 		t.Errorf("got %+v", got)
 	}
