@@ -26,6 +26,6 @@ func advice() []example {
 		throws("an error that is its own cause", "const e = new Error('no'); e.cause = e; throw e", "cause: Error: no"),
 		throws("destructuring undefined", "const f = [].at(0);\n\nconst {name} = f", "destructure undefined or null, or use it as an object (at or after line"),
 		throws("destructuring no array", "const u = [].slice();\n\nconst [a] = u[0]", "at or after line"),
-		throws("assigning to a constant", "const a = [].length;\n\na = 2", "at or after line"),
+		{name: "assigning to a constant", code: "const a = 1;\n\na = 2;\nreturn a", kind: sandbox.Threw, line: noLine, message: "read-only"},
 	}
 }

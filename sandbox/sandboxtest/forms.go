@@ -106,6 +106,7 @@ func typeScript() []example {
 		answer("type arguments before a space", "new Set<string> (['a']).size + 41"),
 		answer("two type arguments", "new Map<string, number>([['a', 42]]).get('a')"),
 		gives("comparisons like type arguments", "const x = 1, lo = 2, hi = 3; [x<lo, x>(hi+1)]", "[true,false]"),
+		gives("comparisons joined by a bar", "const a = 1, b = 2; a<b | a>(b+1)", "1"),
 		answer("a last expression after a return", "const n: number = await 41; if (!n) return 0;\nn + 1"),
 		gives("a last object", "const n: number = 1;\n{ n: n, m: 2 }", `{"n":1,"m":2}`),
 		answer("text like type arguments", "return '<a>(b)'.length + 36"),

@@ -46,13 +46,15 @@ type example struct {
 
 	value   string // Exact JSON, if there is no fault.
 	kind    sandbox.Kind
-	line    int    // Unchecked if 0.
+	line    int    // Unchecked if 0; noLine for none.
 	message string // Part of the fault's message.
 	failure string
 	logs    []string       // Unchecked if nil.
 	warning string         // Part of the only warn: log, which must be absent if this is empty. Unchecked if logs is set.
 	calls   []sandbox.Call // Unchecked if nil.
 }
+
+const noLine = -1
 
 // patient lifts the time limits that a test does not set, so that a slow machine cannot fail it.
 func patient(l sandbox.Limits) sandbox.Limits {
@@ -99,7 +101,7 @@ func (e example) compare(t *testing.T, got sandbox.Result) {
 	if got.Fault != nil {
 		fault = *got.Fault
 	}
-	if fault.Kind != e.kind || e.line != 0 && fault.Line != e.line || !strings.Contains(fault.Message, e.message) {
+	if fault.Kind != e.kind || e.line != 0 && fault.Line != max(e.line, 0) || !strings.Contains(fault.Message, e.message) {
 		t.Errorf("fault = %q at line %d: %s (%v)\nwant %q at line %d: %s",
 			fault.Kind, fault.Line, fault.Message, fault.Cause, e.kind, e.line, e.message)
 	}

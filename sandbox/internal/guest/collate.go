@@ -73,7 +73,12 @@ var spellOut = sync.OnceValue(func() *strings.Replacer {
 })
 
 // decompose splits accents from their letters.
-func decompose(text string) string { return spellOut().Replace(norm.NFD.String(text)) }
+func decompose(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return text // A sort compares each text many times.
+	}
+	return spellOut().Replace(norm.NFD.String(text))
+}
 
 func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 

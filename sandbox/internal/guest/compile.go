@@ -111,7 +111,12 @@ func isImport(source string, line int) bool {
 func compileJavaScript(vm *engine.VM, source string) (program, *syntaxError) {
 	var best *syntaxError
 	last := lastStatement(vm, source)
-	for _, f := range []form{asScript, asBody, asModule} {
+	forms := []form{asScript, asBody, asModule}
+	// Where no text, comment or function can hold the return, it is a body's, and a failed compile is saved.
+	if last.kind == returning && !strings.ContainsAny(source[:last.start], "'\"`/{") {
+		forms = forms[1:]
+	}
+	for _, f := range forms {
 		captured := f.capture(source, last)
 		code, err := vm.Compile(programName, f.wrap(captured), f.goal)
 		if err != nil && f == asModule && captured != source { // A variable cannot take a(), b().

@@ -33,18 +33,23 @@ func (g *guest) explain(exception engine.Value) wire.Frame {
 	if !exception.IsError() {
 		message = "Uncaught " + message
 	}
-	if hasNoLine(message) && line > 0 {
-		message = strings.Replace(message, "cannot convert to object", "cannot destructure undefined or null, or use it as an object", 1)
-		message, line = message+" (at or after line "+strconv.Itoa(int(line))+")", 0
-	}
+	message, line = withoutWrongLine(message, line)
 	return wire.Frame{Kind: wire.Threw, Text: clip(cmp.Or(message, "Error") + g.adviceOnTools(message)), Line: line}
 }
 
-// hasNoLine spots the errors of destructuring and of assignment. The engine records no position
-// for those, and reports the last one that it did record.
-func hasNoLine(message string) bool {
-	return strings.HasPrefix(message, "TypeError: ") &&
-		containsAny(message, "cannot convert to object", "is read-only", "is not iterable", "'Symbol.iterator' of")
+// withoutWrongLine covers the errors for which the engine records no position. For destructuring
+// it reports the last one that it did record, and for assigning to a constant even a later one.
+func withoutWrongLine(message string, line int32) (string, int32) {
+	switch {
+	case line == 0 || !strings.HasPrefix(message, "TypeError: "):
+		return message, line
+	case strings.HasSuffix(message, "is read-only"):
+		return message, 0
+	case containsAny(message, "cannot convert to object", "is not iterable", "'Symbol.iterator' of"):
+		message = strings.Replace(message, "cannot convert to object", "cannot destructure undefined or null, or use it as an object", 1)
+		return message + " (at or after line " + strconv.Itoa(int(line)) + ")", 0
+	}
+	return message, line
 }
 
 // adviceOnTools covers a tool that is called without its prefix or without await.

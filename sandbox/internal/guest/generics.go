@@ -22,14 +22,14 @@ func mayHaveTypeArguments(source string) bool {
 }
 
 // endsInTypeArguments looks back for an open <. Nobody means a<b>(c) as comparisons,
-// but [x<lo, x>(hi)] is as likely as f<K, V>(map), so after a comma the last word decides.
+// but [x<lo, x>(hi)] is as likely as f<K, V>(map), so after a comma, | or & the last word decides.
 func endsInTypeArguments(text string) bool {
 	depth, last := 0, ""
 	for i := len(text) - 1; i >= 0 && depth >= 0; i-- {
 		switch c := text[i]; {
 		case c == '<' && depth == 0:
 			return last == "" || looksLikeType(last)
-		case c == ',' && depth == 0 && last == "":
+		case strings.IndexByte(",|&", c) >= 0 && depth == 0 && last == "":
 			last = strings.TrimSpace(text[i+1:])
 		case strings.IndexByte(")]}>", c) >= 0 && !strings.HasSuffix(text[:i+1], "=>"):
 			depth++
@@ -41,6 +41,6 @@ func endsInTypeArguments(text string) bool {
 }
 
 func looksLikeType(text string) bool {
-	keywords := []string{"string", "number", "boolean", "bigint", "any", "unknown", "object", "void", "never", "typeof"}
+	keywords := []string{"string", "number", "boolean", "bigint", "any", "unknown", "object", "void", "never", "null", "undefined", "typeof"}
 	return unicode.IsUpper(rune(text[0])) || strings.IndexByte(`{["'`, text[0]) >= 0 || slices.Contains(keywords, firstWord(text))
 }

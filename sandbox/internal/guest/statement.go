@@ -48,12 +48,13 @@ func lastStatement(vm *engine.VM, source string) statement {
 			return s
 		}
 		tried += len(text)
-		if onlyComments(vm, text) || !isExpression(vm, text) && !compiles(vm, asBody, text) {
+		hasValue := isExpression(vm, text)
+		if !hasValue && (onlyComments(vm, text) || !compiles(vm, asBody, text)) {
 			continue
 		}
 		tried += s.start
 		if before := source[:s.start]; startsStatement(vm, before, text) {
-			s.kind = kindOf(vm, before, text)
+			s.kind = kindOf(vm, before, text, hasValue)
 			return s
 		}
 	}
@@ -91,11 +92,11 @@ func startsStatement(vm *engine.VM, before, text string) bool {
 	return strings.IndexByte("([`+-/", text[0]) < 0 || !complete(before+"\n* 0")
 }
 
-func kindOf(vm *engine.VM, before, text string) statementKind {
+func kindOf(vm *engine.VM, before, text string, hasValue bool) statementKind {
 	switch word := firstWord(text); {
 	case word == "if" || word == "try" || word == "switch":
 		return branching
-	case word == "class" || !isExpression(vm, text):
+	case word == "class" || !hasValue:
 		return valueless
 	case text[0] == '{', isFunction(text) && onlyComments(vm, before):
 		return unbracketed
