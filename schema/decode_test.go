@@ -130,7 +130,8 @@ func TestMalformedJSONIsOneProblemAtTheRoot(t *testing.T) {
 	refuses[settings](t, "{\"tries\":\"x\",\n  \"name\": SECRET}", "is not valid JSON: see line 2, column 11")
 	refuses[settings](t, `{"name":"a"`, "is not valid JSON: it ends too soon")
 	refuses[settings](t, `{} {}`, "is not valid JSON: see line 1, column 4")
-	refuses[settings](t, `{"tags":["a",]}`, "is not valid JSON")
+	refuses[settings](t, `{"tags":["a",]}`, "is not valid JSON: see line 1, column 14; no comma")
+	refuses[settings](t, "// SECRET\n{}", "is not valid JSON: see line 1, column 1; it can have no comments")
 	refuses[settings](t, "\xff\xfe{\x00}\x00", "is not valid JSON: it is UTF-16")
 	refuses[settings](t, `[]`, "must be an object")
 }

@@ -1,9 +1,7 @@
 package schema
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
@@ -62,17 +60,6 @@ func (s *Schema) walk(data []byte, v reflect.Value, options DecodeOptions, defau
 		return problems
 	}
 	return err
-}
-
-func malformation(data []byte, offset int) string {
-	switch {
-	case offset == len(data):
-		return "it ends too soon"
-	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return "it is UTF-16, and must be UTF-8"
-	}
-	before := data[:offset]
-	return fmt.Sprintf("see line %d, column %d", bytes.Count(before, []byte("\n"))+1, offset-bytes.LastIndexByte(before, '\n'))
 }
 
 func (w *walker) value(s *Schema, v reflect.Value) {
