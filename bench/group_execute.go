@@ -12,8 +12,9 @@ import (
 	"github.com/ratstack/ratstack/bench/internal/shop"
 )
 
-// pause is long enough for a used child to end and for a spare to start.
-const pause = 40 * time.Millisecond
+// Either pause is long enough for a used child to end and for a spare to start. In the longer one
+// the machine's cores also go cold, which costs any reply a share of a millisecond.
+const shortPause, pause = 15 * time.Millisecond, 40 * time.Millisecond
 
 func (b bench) execute(ctx context.Context) (contest, error) {
 	contenders := []contender{b.ours()}
@@ -32,7 +33,9 @@ func (b bench) execute(ctx context.Context) (contest, error) {
 		"validates nothing. Latency is the median with a pause of %v before each run, so ratstack has a warm spare. "+
 		"CPU counts the server and its children over %v without pauses; the children's share comes in 10 ms ticks.", pause, backToBack.Batch)
 	return contest{method, []workload{
+		{timed(fmt.Sprintf("One call, latency after a pause of %v", shortPause)), serving(drive.REST, latencyOf(b.batch, shortPause, placingOrders(1)), contenders...)},
 		latency("One call", placingOrders(1)),
+		{timed("The same call over REST, with no program, latency"), serving(drive.REST, latencyOf(b.batch, pause, createOrder(3)), b.ours())},
 		{timed("One call, CPU back to back"), serving(drive.REST, cpuOf(placingOrders(1), backToBack), contenders...)},
 		latency("100 calls in sequence", placingOrders(100)),
 		latency("Filter, sort and group 1 MB", shapingProducts()),

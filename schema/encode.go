@@ -107,8 +107,8 @@ func (w *writer) number(s *Schema, v reflect.Value) error {
 			w.data = append(w.data, ".0"...)
 		}
 	}
-	if m.text = w.data[start:]; s.quoted != nil {
-		w.data = append(w.data, '"')
+	if s.quoted != nil {
+		m.text, w.data = w.data[start:], append(w.data, '"')
 	}
 	return w.check(s)
 }
@@ -171,7 +171,11 @@ func (w *writer) nested(s *Schema, v reflect.Value) (err error) {
 
 // close ends a list or object, in place of the comma that follows each of its entries.
 func (w *writer) close(bracket byte) {
-	w.data = append(bytes.TrimSuffix(w.data, []byte{','}), bracket)
+	if last := &w.data[len(w.data)-1]; *last == ',' {
+		*last = bracket
+	} else {
+		w.data = append(w.data, bracket)
+	}
 }
 
 func (w *writer) list(s *Schema, v reflect.Value) error {
@@ -191,7 +195,10 @@ func (w *writer) members(s *Schema, v reflect.Value) (count int, err error) {
 		return v.Len(), w.entries(s, v)
 	}
 	for _, f := range s.fields {
-		value, reachable := existingField(v, f.index)
+		value, reachable := v.Field(f.index[0]), true
+		if len(f.index) > 1 {
+			value, reachable = existingField(v, f.index)
+		}
 		if !reachable || f.omitsZero != nil && f.omitsZero(value) {
 			continue
 		}
@@ -204,6 +211,9 @@ func (w *writer) members(s *Schema, v reflect.Value) (count int, err error) {
 		} else {
 			w.data, count = append(w.data, ','), count+1
 		}
+	}
+	if s.rest == nil {
+		return count, nil
 	}
 	if rest, reachable := existingField(v, s.rest); reachable {
 		return count + rest.Len(), w.entries(s, rest)

@@ -181,12 +181,6 @@ func fieldAt(v reflect.Value, index []int) reflect.Value {
 
 // existingField is fieldAt for reading: a field behind a nil embedded pointer is not there.
 func existingField(v reflect.Value, index []int) (field reflect.Value, reachable bool) {
-	switch len(index) {
-	case 0:
-		return field, false
-	case 1:
-		return v.Field(index[0]), true
-	}
 	field, err := v.FieldByIndexErr(index)
 	return field, err == nil
 }
