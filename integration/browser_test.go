@@ -110,9 +110,10 @@ func (b browser) open(capability string) {
 	b.awaitPanel(capability)
 }
 
+// awaitPanel waits for the class too: the first panel is on show from the start, and opening it moves the focus.
 func (b browser) awaitPanel(capability string) {
 	b.t.Helper()
-	b.do(chromedp.WaitVisible(element(fmt.Sprintf("//h1[.=%q]", capability))))
+	b.do(chromedp.WaitVisible(element(fmt.Sprintf("//body[contains(@class, 'opened')]//h1[.=%q]", capability))))
 }
 
 // run presses Run, which clears the last reply, and returns the new one.

@@ -11,8 +11,8 @@ import (
 // A Scanner reads JSON text in place, leaving duplicate keys and invalid UTF-8 to its caller.
 // After an error it reads nothing more, so its caller need check only at the end.
 //
-// The library's decoder does the same job at three times the cost, which is most of a
-// call's. FuzzScanner holds the two to the same answers.
+// The library's decoder does the same job, but its cost for each token was the largest
+// part of a call's. FuzzScanner holds the two to the same answers.
 type Scanner struct {
 	data     []byte
 	offset   int

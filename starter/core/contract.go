@@ -4,6 +4,7 @@ package core
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/ratstack/ratstack/capability"
 )
@@ -43,7 +44,8 @@ type Stats struct {
 func (s Stats) String() string {
 	width := len(fmt.Sprint(s.Bytes)) // No count is larger.
 	row := func(label string, n int64) string { return fmt.Sprintf("\n  %-10s  %*d", label, width, n) }
-	return s.Path + row("lines", s.Lines) + row("words", s.Words) + row("characters", s.Characters) + row("bytes", s.Bytes)
+	name := strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(s.Path) // The CLI escapes every control character but these.
+	return name + row("lines", s.Lines) + row("words", s.Words) + row("characters", s.Characters) + row("bytes", s.Bytes)
 }
 
 // Each failure holds only the path that the caller gave, so none can show one of the server's.
