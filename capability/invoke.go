@@ -36,8 +36,8 @@ func (c Contract[In, Out]) Call(ctx context.Context, in In) (Out, error) {
 // CallVia calls the contract through a client or a registry. A failure is an [*Error], in which
 // errors.As also finds the declared or built-in type. Unknown output fields are ignored.
 //
-// An optional field is left out if it is nil or its zero value breaks its constraints. Any other
-// zero is sent as a value, so start from [Contract.Defaults] to keep a default such as true.
+// An optional zero is left out, unless the field allows it and a default would replace it. Then it
+// is sent as a value, so start from [Contract.Defaults] to keep a default such as true.
 func (c Contract[In, Out]) CallVia(ctx context.Context, invoker Invoker, in In) (result Out, err error) {
 	input, output, err := c.schemas()
 	if err != nil {

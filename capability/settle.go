@@ -106,10 +106,10 @@ func passOn(other *Error, call *Call) (*Error, error) {
 }
 
 func match(err error, specs []*FailureSpec) (*Error, error) {
+	if err == nil {
+		return nil, nil
+	}
 	for _, spec := range specs {
-		if err == nil {
-			break
-		}
 		if failure, encodeErr := spec.encode(err); failure != nil {
 			return failure, encodeErr
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/ratstack/ratstack"
 	"github.com/ratstack/ratstack/capability"
 	"github.com/ratstack/ratstack/internal/rawjson"
-	"github.com/ratstack/ratstack/schema"
 )
 
 // Stdio uses the revision with a handshake, and HTTP the one without, so that a case meets both.
@@ -77,7 +76,7 @@ func toolResult(spec *capability.Spec, response []byte) (Reply, error) {
 		return failed(text, func(*capability.Error) bool { return structured == nil })
 	case !sameJSON(structured, text):
 		return Reply{}, fmt.Errorf("structuredContent and the text differ: %.500s", response)
-	case spec.Output.Kind() != schema.Object || spec.Output.Nullable():
+	case !spec.Output.IsObject():
 		return Reply{Output: rawjson.Members(structured).Get("result")}, nil
 	}
 	return Reply{Output: structured}, nil

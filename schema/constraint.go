@@ -136,7 +136,7 @@ func (s *Schema) addMultiple(keyword, text string) error {
 }
 
 func (s *Schema) addEnum(values []jsontext.Value) error {
-	if kind := s.Kind(); kind == Any || kind == Array || kind == Object {
+	if !s.Kind().IsScalar() {
 		return fmt.Errorf("an enum is for strings, numbers and booleans, which %s is not; remove it", s.goType)
 	}
 	if len(values) == 0 {

@@ -16,7 +16,7 @@ func (s *Schema) JSON() jsontext.Value {
 	c := &Components{newNames(false, nil), "#/$defs/"}
 	c.findRecursion(s, map[*shape]bool{})
 	root := c.inPlace(s)
-	if s.Kind() == Object && !s.Nullable() && root.Get("properties") == nil {
+	if s.IsObject() && root.Get("properties") == nil {
 		root.Add("properties", []byte("{}"))
 	}
 	if definitions := c.Definitions(); len(c.order) > 0 {

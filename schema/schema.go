@@ -28,6 +28,9 @@ const (
 	Object  Kind = "object"
 )
 
+// IsScalar reports whether the kind is a boolean, a number or a string.
+func (k Kind) IsScalar() bool { return k != Any && k != Array && k != Object }
+
 // A Schema describes one JSON value. It never changes, and is safe for concurrent use.
 type Schema struct {
 	*shape
@@ -139,6 +142,9 @@ func (s *Schema) NotNull() *Schema {
 	content.notes = s.notes
 	return &content
 }
+
+// IsObject reports whether the value is always an object, and so never null.
+func (s *Schema) IsObject() bool { return s.Kind() == Object && !s.Nullable() }
 
 // IsStruct reports whether the value is an object with fixed keys, those of [Schema.Fields].
 func (s *Schema) IsStruct() bool { return s.core().form == formStruct }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // The tags of huma's that change what is accepted or shown, so that ignoring one would be unsafe.
@@ -22,16 +23,21 @@ var (
 	locationTags = []string{"path", "query", "header", "cookie"}
 )
 
+var knownTags = sync.OnceValue(func() []string {
+	known := slices.AppendSeq([]string{"json", "doc", "example", "default", "required", "deprecated"}, maps.Keys(unsupportedTags))
+	for _, tag := range constraintTags() {
+		known = append(known, tag.name)
+	}
+	return known
+})
+
 // vetTags finds a tag that would otherwise be passed over in silence.
 func vetTags(tags reflect.StructTag, output bool) error {
 	names, err := tagNames(tags)
 	if err != nil {
 		return err
 	}
-	known := slices.AppendSeq([]string{"json", "doc", "example", "default", "required", "deprecated"}, maps.Keys(unsupportedTags))
-	for _, tag := range constraintTags() {
-		known = append(known, tag.name)
-	}
+	known := knownTags()
 	for _, name := range names {
 		switch i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); {
 		case i >= 0 && known[i] != name:

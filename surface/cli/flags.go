@@ -41,14 +41,11 @@ func (f *fieldFlag) Type() string {
 	if s.Kind() == schema.Array {
 		s = s.Elem()
 	}
-	switch s.Kind() {
-	case schema.Any, schema.Array, schema.Object:
+	switch {
+	case !s.Kind().IsScalar():
 		return "json"
-	case schema.Boolean:
-		if s == f.Schema {
-			return "bool" // Under this name, the help shows no value.
-		}
-	default:
+	case f.Schema.Kind() == schema.Boolean:
+		return "bool" // Under this name, the help shows no value.
 	}
 	return string(s.Kind())
 }

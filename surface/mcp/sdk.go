@@ -53,9 +53,11 @@ func (t *toolset) add(server *sdk.Server, spec *capability.Spec) {
 }
 
 func (t *toolset) unknown(ctx context.Context, name string) error {
-	failure := t.registry.Unknown(capability.CallerOn(ctx, capability.MCP), name)
+	var failure *capability.Error
 	if t.codeMode {
 		failure = capability.Builtin(capability.UnknownCapabilityError("this is code mode, where a program calls the app's tools; see tools/list"))
+	} else {
+		failure = t.registry.Unknown(capability.CallerOn(ctx, capability.MCP), name)
 	}
 	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: failure.Message, Data: failure.JSON()}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/ratstack/ratstack/capability"
 	"github.com/ratstack/ratstack/internal/catalog"
 	"github.com/ratstack/ratstack/internal/rawjson"
-	"github.com/ratstack/ratstack/schema"
 )
 
 // resultKey wraps an output that is not always an object, since structuredContent must be one.
@@ -45,17 +44,13 @@ func (t *toolset) find(name string) *capability.Spec {
 	return nil
 }
 
-func isWrapped(output *schema.Schema) bool {
-	return output.Kind() != schema.Object || output.Nullable()
-}
-
 // call gives a tool's result, for the front and for the SDK: its structured content, or else the failure object.
 func (t *toolset) call(ctx context.Context, spec *capability.Spec, arguments []byte, oversize bool) (content []byte, failed bool) {
 	output, failure := t.registry.Call(ctx, capability.Request{Surface: capability.MCP, Name: spec.Name, Input: arguments, Oversize: oversize})
 	switch {
 	case failure != nil:
 		return failure.JSON(), true
-	case isWrapped(spec.Output):
+	case !spec.Output.IsObject():
 		return rawjson.Object{{Key: rawjson.String(resultKey), Value: output}}.JSON(), false
 	}
 	return output, false
@@ -88,7 +83,7 @@ func (t *toolset) list(ctx context.Context) toolList {
 
 func describe(spec *capability.Spec, description string) *sdk.Tool {
 	output := spec.Output
-	if isWrapped(output) {
+	if !output.IsObject() {
 		output = output.Within(resultKey)
 	}
 	return &sdk.Tool{

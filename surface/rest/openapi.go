@@ -119,7 +119,7 @@ func (d *describer) parameters(spec *capability.Spec) (parameters []parameter) {
 			continue
 		}
 		switch s := param.Schema.NotNull(); {
-		case isScalar(s) || s.Kind() == schema.Array && isScalar(s.Elem()):
+		case s.Kind().IsScalar() || s.Kind() == schema.Array && s.Elem().Kind().IsScalar():
 			p.Schema = d.JSON(s)
 		case s.Kind() == schema.Array && s.Elem().Kind() != schema.Object:
 			p.Schema = []byte(`{"type":"array","items":{"type":"string","contentMediaType":"application/json"}}`)
@@ -131,15 +131,11 @@ func (d *describer) parameters(spec *capability.Spec) (parameters []parameter) {
 	return parameters
 }
 
-func isScalar(s *schema.Schema) bool {
-	return s.Kind() != schema.Any && s.Kind() != schema.Array && s.Kind() != schema.Object
-}
-
 func (d *describer) body(spec *capability.Spec) *requestBody {
-	input := spec.Input.Without(spec.Route.Params()...)
 	if spec.Route.UsesQuery() {
 		return nil
 	}
+	input := spec.Input.Without(spec.Route.Params()...)
 	body := &requestBody{input.HasRequired(), content{httpio.JSON: {d.JSON(input)}}}
 	if spec.Route.Form {
 		body.Content[urlEncoded] = body.Content[httpio.JSON]
